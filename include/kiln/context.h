@@ -1,0 +1,89 @@
+/* Devices, contexts and buffers. */
+#ifndef KILN_CONTEXT_H
+#define KILN_CONTEXT_H
+
+#include "kiln/types.h"
+
+/* An open device and its compiled kernels. Threads may share one. */
+typedef struct kiln_context kiln_context;
+/* Device-local memory. */
+typedef struct kiln_buffer kiln_buffer;
+
+typedef KILN_ENUM(kiln_backend) { KILN_BACKEND_DEFAULT = 0, KILN_BACKEND_VULKAN = 1 } kiln_backend;
+
+/* The kinds of kernel, fastest first. */
+typedef KILN_ENUM(kiln_path) {
+  KILN_PATH_AUTO = 0,
+  KILN_PATH_COOPMAT = 1,   /* Matrix units. */
+  KILN_PATH_SUBGROUP = 2,  /* Subgroup shuffles. */
+  KILN_PATH_NOSUBGROUP = 3 /* Runs on every device. */
+} kiln_path;
+
+/* "auto", "coopmat", "subgroup" or "nosubgroup"; NULL for any other value. */
+KILN_API const char* kiln_path_name(kiln_path path);
+
+typedef struct kiln_context_options {
+  kiln_backend backend;
+  /* A device's index or part of its name, in any letter case. NULL takes device 0, the best. */
+  const char* device;
+  /* A pack file written by makeshader. NULL takes the embedded pack. */
+  const char* pack_file;
+  /* Runs under the API's validation layer: what it finds fails the call with KILN_DEVICE_FAILURE. */
+  bool validate;
+} kiln_context_options;
+
+/* Strings live as long as the context. */
+typedef struct kiln_device_info {
+  const char* name;
+  const char* driver;
+  const char* kind;          /* "discrete", "integrated", "virtual" or "software" */
+  const char* profile;       /* The set of tuned choices that plans start from. */
+  const char* matrix_shapes; /* Usable f16 -> f32 shapes, such as "16x8x16 16x16x16"; may be empty. */
+  uint32_t index;
+  uint32_t vendor_id;
+  uint32_t compute_units; /* 0 where the driver does not say. */
+  uint32_t subgroup_size;
+  uint32_t shared_memory; /* Bytes a workgroup. */
+  uint32_t view_alignment;
+  uint64_t max_tensor_size; /* Bytes. */
+  /* Indexed by kiln_path: NULL where the device has the path, else what it lacks. */
+  const char* path_obstacles[4];
+} kiln_device_info;
+
+/* Counts the devices that can open a context. They are numbered best first: hardware before software. */
+KILN_API kiln_status kiln_device_count(kiln_backend backend, uint32_t* count);
+
+/* `options` may be NULL. */
+KILN_API kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context);
+/* Buffers, plans and programs keep the device open, so objects may be destroyed in any order.
+ * Every destroy call accepts NULL. */
+KILN_API void kiln_context_destroy(kiln_context* context);
+KILN_API const kiln_device_info* kiln_context_device(const kiln_context* context);
+
+/* The ceilings that a kernel's time is judged against. */
+typedef struct kiln_device_limits {
+  double dispatch_seconds; /* An empty dispatch and its barrier. */
+  double read_bytes_per_second;
+  double scalar_flops; /* f32 multiply-adds, counted as two operations. */
+  double matrix_flops; /* f16 -> f32; 0 without the coopmat path. */
+} kiln_device_limits;
+
+/* Runs four small benchmarks. Takes about a second and up to 256 MiB of device memory. */
+KILN_API kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limits* limits);
+
+/* A new buffer's contents are undefined. Drivers may allow as few as 4096 buffers, so keep many tensors
+ * in one and address them with views. */
+KILN_API kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer** buffer);
+KILN_API void kiln_buffer_destroy(kiln_buffer* buffer);
+/* Both copies are complete when they return. */
+KILN_API kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, const void* data, size_t size);
+KILN_API kiln_status kiln_buffer_read(kiln_buffer* buffer, uint64_t offset, void* data, size_t size);
+
+/* Where a dense tensor starts. `offset` is in bytes, a multiple of kiln_device_info.view_alignment
+ * (256 suits every device). An absent tensor has a NULL buffer. */
+typedef struct kiln_view {
+  kiln_buffer* buffer;
+  uint64_t offset;
+} kiln_view;
+
+#endif

@@ -1,0 +1,18 @@
+/* Kiln's C API. The steps follow how often their inputs change:
+ *
+ *   context (a device) -> packed weights (a model) -> plan (a shape) -> program (a sequence of calls)
+ *
+ * Every struct may start as all zeros: zero is each optional field's default. No call aborts, throws or
+ * prints. A call that fails changes none of its arguments, and kiln_last_error() names the cause. */
+#ifndef KILN_KILN_H
+#define KILN_KILN_H
+
+#include "kiln/attention.h"
+#include "kiln/context.h"
+#include "kiln/conv1x1.h"
+#include "kiln/plan.h"
+#include "kiln/program.h"
+#include "kiln/types.h"
+#include "kiln/weights.h"
+
+#endif
