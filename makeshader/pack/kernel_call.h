@@ -1,0 +1,49 @@
+// What the generated tables hand to a backend: one kernel variant and its arguments, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace kiln::pack {
+
+// What a variant needs of a device beyond Vulkan 1.1. Packs store these bits, so they never change.
+enum Feature : uint32_t {
+  kSubgroupShuffle = 1,
+  kSubgroupVote = 2,
+  kSubgroupArithmetic = 4,
+  kFloat16 = 8,
+  kStorage16 = 16,
+  kCooperativeMatrix = 32,
+};
+
+// Push constants start with first_group_x, _y and _z, which the host fills when it splits a grid.
+inline constexpr uint32_t kFirstGroupWords = 3;
+inline constexpr uint32_t kMaxPushConstantBytes = 128;
+inline constexpr uint32_t kMaxBuffers = 12;
+
+struct VariantInfo {
+  const char* name;
+  uint32_t features;                            // Feature bits
+  uint32_t written_buffers;                     // one bit a binding
+  uint64_t interface_hash;                      // of the buffers, parameters, constants and features
+  std::span<const char* const> constant_names;  // by id; [0] is "WORKGROUP_SIZE"
+};
+
+// A byte range of one of the op's operands.
+struct BufferRef {
+  static constexpr uint32_t kAbsent = ~0u;
+
+  uint32_t operand = kAbsent;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+struct KernelCall {
+  const VariantInfo* variant = nullptr;
+  std::vector<BufferRef> buffers;    // by binding
+  std::vector<uint32_t> parameters;  // the push-constant words after the kFirstGroupWords
+  std::vector<uint32_t> constants;   // by specialisation id
+};
+
+}  // namespace kiln::pack
