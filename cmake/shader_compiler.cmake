@@ -1,0 +1,23 @@
+# Defines kiln_shader_compiler: glslang and SPIRV-Tools. Only makeshader links it.
+
+find_package(SPIRV-Tools CONFIG QUIET)
+find_package(SPIRV-Tools-opt CONFIG QUIET)
+find_package(glslang CONFIG QUIET)
+if(NOT glslang_FOUND OR glslang_VERSION VERSION_LESS 14 OR NOT SPIRV-Tools-opt_FOUND)
+  message(FATAL_ERROR
+    "makeshader needs SPIRV-Tools and glslang 14 or later, for cooperative matrices (glslang found: "
+    "'${glslang_VERSION}'). Run ./dev build, or add newer ones to CMAKE_PREFIX_PATH.")
+endif()
+find_package(SPIRV-Headers CONFIG REQUIRED)
+
+add_library(kiln_shader_compiler INTERFACE)
+target_link_libraries(kiln_shader_compiler INTERFACE
+  glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+  SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
+
+# A conda environment's libraries need the newer C++ runtime that sits beside them.
+get_target_property(glslang_library glslang::glslang LOCATION)
+cmake_path(GET glslang_library PARENT_PATH glslang_folder)
+if(EXISTS ${glslang_folder}/../conda-meta AND EXISTS ${glslang_folder}/libstdc++.so.6)
+  target_link_libraries(kiln_shader_compiler INTERFACE ${glslang_folder}/libstdc++.so.6)
+endif()

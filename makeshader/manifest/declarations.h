@@ -1,0 +1,11 @@
+#pragma once
+
+#include "makeshader/manifest/model.h"
+#include "makeshader/manifest/section.h"
+
+namespace kiln::makeshader {
+
+// Parses the `buffers`, `parameters` and `constants` of a part or a kernel.
+Declarations read_declarations(const Section& section);
+
+}  // namespace kiln::makeshader

@@ -1,0 +1,70 @@
+// What the manifests declare, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kiln::makeshader {
+
+// A declared name, and the "file:line" that declares it.
+struct Name {
+  std::string text;
+  std::string where;
+};
+
+struct Buffer {
+  Name name;
+  bool written = false;
+};
+
+// A push constant or a specialisation constant.
+struct Scalar {
+  Name name;
+  std::string type;           // as GLSL spells it
+  std::string default_value;  // a GLSL literal; constants only
+};
+
+struct Declarations {
+  std::vector<Buffer> buffers;
+  std::vector<Scalar> parameters;
+  std::vector<Scalar> constants;
+};
+
+struct Part {
+  Name name;
+  Declarations declarations;
+};
+
+struct Variant {
+  Name label;        // its key under `variants`; empty for a kernel's only variant
+  std::string name;  // in the pack: KERNEL or KERNEL.LABEL
+  uint32_t features = 0;
+  std::map<std::string, std::string> defines;
+  std::vector<std::string> passes;  // spirv-opt flags
+};
+
+struct Kernel {
+  Name name;
+  std::filesystem::path source;  // relative to the shaders root
+  std::vector<Part> parts;       // each located at the line that uses it
+  Declarations own;
+  std::vector<Variant> variants;
+
+  bool has_labelled_variants() const { return !variants.front().label.text.empty(); }
+
+  // The parts' declarations and then its own: the order of bindings, push constants and constant ids.
+  Declarations all_declarations() const;
+};
+
+struct Library {
+  std::vector<Part> parts;
+  std::vector<Kernel> kernels;
+};
+
+// Changes whenever a module could no longer be driven by the tables of an earlier build.
+uint64_t interface_hash(const Kernel& kernel, const Variant& variant);
+
+}  // namespace kiln::makeshader

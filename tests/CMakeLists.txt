@@ -1,0 +1,6 @@
+foreach(folder makeshader library bench)
+  file(GLOB lists CONFIGURE_DEPENDS ${folder}/CMakeLists.tx[t])
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
