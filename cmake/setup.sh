@@ -38,7 +38,7 @@ install_apt_packages() {
 install_with_rattler() {
   install_apt_packages ca-certificates python3-venv
   [[ -x $deps/python/bin/pip ]] || /usr/bin/python3 -m venv "$deps/python"
-  "$deps/python/bin/pip" install --quiet 'py-rattler==0.22.*'
+  "$deps/python/bin/pip" install --quiet 'py-rattler==0.30.*'
   "$deps/python/bin/python" "$root/cmake/conda_install.py" "$@"
 }
 

@@ -93,9 +93,11 @@ BuildSummary write_outputs(const BuildOptions& options) {
   return summary;
 }
 
-void remove_file(const fs::path& path) {
+void remove_stale_packs(const BuildOptions& options) {
   std::error_code ignored;  // the failure that led here is the one to report
-  if (fs::is_regular_file(path, ignored)) fs::remove(path, ignored);
+  // A mistyped -o may name a file that is not ours to remove.
+  if (read_file(options.pack).value_or("").starts_with(pack::kMagic)) fs::remove(options.pack, ignored);
+  if (!options.tables.empty()) fs::remove(options.tables / kEmbeddedPackFile, ignored);
 }
 
 }  // namespace
@@ -104,8 +106,7 @@ BuildSummary build(const BuildOptions& options) {
   try {
     return write_outputs(options);
   } catch (...) {
-    remove_file(options.pack);
-    if (!options.tables.empty()) remove_file(options.tables / kEmbeddedPackFile);
+    remove_stale_packs(options);
     throw;
   }
 }
