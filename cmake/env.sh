@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The environment of `./dev exec`. Set-up copies it to .deps/env.sh; source that from bash to run programs
+# The environment of `./dev exec`. Set-up links it as .deps/env.sh; source that from bash to run programs
 # that are already built.
 
 kiln_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)

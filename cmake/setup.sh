@@ -76,6 +76,6 @@ set_up() {
     install_conda_environment "$deps/compiler" "${compiler_packages[@]}"
     install_conda_environment "$deps/drivers" "${driver_packages[@]}"
     link_runtime_libraries
-    cmp -s "$root/cmake/env.sh" "$deps/env.sh" || cp "$root/cmake/env.sh" "$deps/env.sh"
+    ln -sfn ../cmake/env.sh "$deps/env.sh"
   } 9>"$deps/lock"
 }

@@ -56,8 +56,9 @@ class ByteReader {
 
   template <std::unsigned_integral T>
   T integer() {
+    const std::string_view bytes = raw(sizeof(T));
     T value = 0;
-    std::memcpy(&value, raw(sizeof value).data(), sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

@@ -22,10 +22,11 @@ testing::AssertionResult refused(const Outcome& outcome, const std::string& mess
 // A scratch folder to run makeshader in. It starts with the example shaders under shaders/; every path is
 // relative to it.
 class Workspace : public testing::Test {
- protected:
+ public:
   Workspace();
   ~Workspace() override;
 
+ protected:
   std::filesystem::path path(const std::string& file) const { return folder_ / file; }
   std::string read(const std::string& file) const;
   void write(const std::string& file, const std::string& contents) const;
