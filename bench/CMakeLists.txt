@@ -1,0 +1,18 @@
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS check/*.cpp data/*.cpp ops/*.cpp support/*.cpp timing/*.cpp)
+add_library(kiln_bench STATIC ${library_sources})
+target_link_libraries(kiln_bench PUBLIC kiln kiln_options fmt::fmt Threads::Threads
+                                 PRIVATE nlohmann_json::nlohmann_json)
+
+file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(kiln_cli ${program_sources})
+set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln)
+target_link_libraries(kiln_cli PRIVATE kiln_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+find_package(ggml CONFIG QUIET)
+if(ggml_FOUND)
+  message(STATUS "kiln bench will also time ggml, from ${ggml_DIR}")
+  target_sources(kiln_cli PRIVATE peers/ggml.cpp peers/ggml_graph.cpp)
+  target_link_libraries(kiln_cli PRIVATE ggml::ggml ggml::ggml-base)
+else()
+  target_sources(kiln_cli PRIVATE peers/no_ggml.cpp)
+endif()

@@ -1,0 +1,45 @@
+#include "bench/check/plan_summary.h"
+
+#include <span>
+
+namespace kiln::bench {
+namespace {
+
+NamedValues copy_values(const kiln_named_value* values, size_t count) {
+  NamedValues copies;
+  for (const kiln_named_value& each : std::span(values, count)) copies.emplace_back(each.name, each.value);
+  return copies;
+}
+
+}  // namespace
+
+std::string PlanSummary::variants() const {
+  std::string text;
+  for (const DispatchSummary& dispatch : dispatches) text += (text.empty() ? "" : " + ") + dispatch.variant;
+  return text;
+}
+
+PlanSummary summarise(const kiln_plan* plan) {
+  const kiln_plan_info& info = *kiln_plan_describe(plan);
+  PlanSummary summary;
+  summary.path = info.path;
+  summary.scratch_size = info.scratch_size;
+  summary.choices = copy_values(info.choices, info.choice_count);
+  for (const kiln_path path : kPaths) {
+    if (info.path_reasons[path] != nullptr) summary.losing_paths.emplace_back(path, info.path_reasons[path]);
+  }
+  for (const kiln_dispatch_info& dispatch : std::span(info.dispatches, info.dispatch_count)) {
+    summary.dispatches.push_back({dispatch.variant, std::to_array(dispatch.workgroups),
+                                  copy_values(dispatch.constants, dispatch.constant_count)});
+  }
+  return summary;
+}
+
+std::string to_text(const NamedValues& values) {
+  std::string text;
+  for (const auto& [name, value] : values)
+    text += (text.empty() ? "" : " ") + name + "=" + std::to_string(value);
+  return text;
+}
+
+}  // namespace kiln::bench

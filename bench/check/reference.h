@@ -1,0 +1,46 @@
+// What an output is judged against. docs/accuracy.md explains the bounds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "bench/support/random.h"
+
+namespace kiln::bench {
+
+// Four roundings to f16, each of at most 2^-11.
+inline constexpr double kErrorPerTerm = 4 * 0x1p-11;
+inline constexpr double kMostRelativeL2 = 2e-3;
+// In a generated output smaller than this, one unlucky cancellation would decide the relative L2 error.
+inline constexpr size_t kFewestElementsForL2 = 32;
+
+struct ExpectedElement {
+  size_t index = 0;  // Row-major.
+  double value = 0;
+  double bound = 0;  // The comparison adds the output type's smallest step.
+};
+
+struct Sampling {
+  uint64_t seed = 1;
+  // A golden that would cost more than this computes only a sample of the output.
+  size_t multiply_adds = size_t{1} << 31;
+};
+
+// Sorted indices below `count`: both ends, and one from each of `wanted` equal stretches.
+std::vector<size_t> sample_indices(size_t count, size_t wanted, Random random);
+
+std::vector<ExpectedElement> concatenate(const std::vector<std::vector<ExpectedElement>>& parts);
+
+class Problem;
+
+struct Reference {
+  std::vector<ExpectedElement> elements;
+  bool checks_l2 = true;
+  bool is_from_file = false;
+};
+
+// The golden's bounds, around the case's expected values if it has them and the golden's otherwise.
+Reference make_reference(const Problem& problem, const Sampling& sampling);
+
+}  // namespace kiln::bench

@@ -1,0 +1,105 @@
+#include "bench/cli/options.h"
+
+#include <CLI/CLI.hpp>
+
+#include "bench/cli/commands.h"
+#include "bench/support/error.h"
+
+namespace kiln::bench {
+namespace {
+
+constexpr const char* kExitStatuses =
+    "Exit status: 0 passed, 1 a result is wrong or a run failed, 2 bad usage or input, 3 unsupported here.";
+
+CLI::App* add_command(CLI::App& app, Options& options, const std::string& name, const std::string& summary,
+                      decltype(Options::perform) perform) {
+  CLI::App* command = app.add_subcommand(name, summary);
+  command->callback([&options, name, perform] {
+    options.command = name;
+    options.perform = perform;
+  });
+  command->add_flag("--json", options.json, "Print one JSON document");
+  command->add_option("--backend", options.backend, "The GPU API: vulkan");
+  command->add_option("--device", options.device, "A device's index, or part of its name");
+  command->add_option("--pack", options.pack, "A shader pack to use instead of the embedded one")
+      ->type_name("FILE");
+  command->add_flag("--validate", options.validate, "Run under the GPU API's validation layer");
+  return command;
+}
+
+CLI::App* with_plan_options(CLI::App* command, Options& options) {
+  command->add_option("--path", options.path, "Force a path: coopmat, subgroup or nosubgroup");
+  command->add_option("--choose", options.choices, "Override a choice of the planner; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  command->add_option("--seed", options.seed, "The seed of generated data and sampled checks")
+      ->capture_default_str();
+  return command;
+}
+
+void add_bench_options(CLI::App* bench, Options& options) {
+  CLI::Option* suites =
+      bench->add_option("suites", options.arguments,
+                        "quick (the default), conv1x1, conv1x1-formats, attention; or OP KEY=VALUE...");
+  bench->add_flag("--no-peer", options.no_peer, "Leave ggml out, in a build that has it");
+  CLI::Option* weights =
+      bench->add_option("--weights", options.weights, "Time the matrices of a safetensors checkpoint")
+          ->type_name("FILE")
+          ->excludes(suites);
+  bench->add_option("--bits", options.bits, "2, 3, 4 or 8; 16 and 32 keep floats")
+      ->capture_default_str()
+      ->needs(weights);
+  bench->add_option("--group", options.group, "Weights a scale: a multiple of 16, or 0 for a whole row")
+      ->capture_default_str()
+      ->needs(weights);
+  bench->add_option("--rows", options.rows, "Row counts, such as 1,64 (default 1)")
+      ->delimiter(',')
+      ->needs(weights);
+  bench->add_option("--match", options.match, "Only tensors whose names contain this")->needs(weights);
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+  Options options;
+  CLI::App app("Verifies and times Kiln's GPU kernels.", "kiln");
+  app.footer(kExitStatuses);
+  app.require_subcommand(0, 1);
+  const auto add_planning_command = [&](const char* name, const char* summary, auto perform) {
+    return with_plan_options(add_command(app, options, name, summary, perform), options);
+  };
+
+  add_command(app, options, "devices", "List the devices and what each can do", list_devices);
+
+  CLI::App* run = add_planning_command("run", "Run case files and check their outputs", run_cases);
+  run->add_option("cases", options.arguments, "Case files (safetensors)")->required();
+  run->add_option("--out", options.out, "Write each output to a file of the case's name here")
+      ->type_name("DIR");
+
+  CLI::App* verify = add_planning_command("verify", "Check generated cases on every path", verify_ops);
+  verify->add_option("ops", options.arguments, "conv1x1, attention (default both); or OP KEY=VALUE...");
+  verify->add_flag("--quick", options.quick, "Only a few cases of each op");
+  verify->add_option("--out", options.out, "Save failing cases here, as case files")->type_name("DIR");
+
+  add_bench_options(
+      add_planning_command("bench", "Time verified calls against the device's limits", run_benchmarks),
+      options);
+
+  add_planning_command("explain", "Show the plan for a shape, and why other paths lost", explain_plan)
+      ->add_option("shape", options.arguments, "OP KEY=VALUE..., such as conv1x1 m=1 n=4096 k=4096")
+      ->required();
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    refuse("{}; see kiln --help", error.what());
+  }
+  require(options.perform != nullptr,
+          "name a command: devices, run, verify, bench or explain; see kiln --help");
+  return options;
+}
+
+}  // namespace kiln::bench

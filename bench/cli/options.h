@@ -1,0 +1,43 @@
+// The command line, parsed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kiln::bench {
+
+class Report;
+enum class Outcome;
+
+struct Options {
+  std::string command;
+  Outcome (*perform)(const Options&, Report&) = nullptr;
+  // Case files, ops, suites or KEY=VALUE pairs.
+  std::vector<std::string> arguments;
+
+  bool json = false;
+  std::string backend = "vulkan";
+  std::string device;
+  std::string pack;
+  bool validate = false;
+  std::string path = "auto";
+  std::vector<std::string> choices;
+  uint64_t seed = 1;
+
+  std::string out;
+  bool quick = false;
+
+  bool no_peer = false;
+  std::string weights;
+  uint32_t bits = 4;
+  uint32_t group = 32;
+  std::vector<uint32_t> rows = {1};
+  std::string match;
+};
+
+// Empty after printing help. Throws Error on bad usage.
+std::optional<Options> parse_options(int argc, const char* const* argv);
+
+}  // namespace kiln::bench

@@ -1,0 +1,13 @@
+// One line of progress on standard error, shown only on a terminal.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace kiln::bench {
+
+void show_progress(const std::string& activity);
+void show_progress(size_t done, size_t total, const std::string& activity);
+void clear_progress();
+
+}  // namespace kiln::bench

@@ -1,0 +1,83 @@
+#include "bench/cli/setup.h"
+
+#include <algorithm>
+
+#include "bench/cli/report.h"
+#include "bench/ops/fields.h"
+#include "bench/support/text.h"
+
+namespace kiln::bench {
+namespace {
+
+kiln_path parse_path(const std::string& text) {
+  std::vector<std::string> names = {kiln_path_name(KILN_PATH_AUTO)};
+  for (const kiln_path path : kPaths) names.emplace_back(kiln_path_name(path));
+  return static_cast<kiln_path>(parse_word("--path", names, text));
+}
+
+NamedValues parse_choices(const std::vector<std::string>& arguments) {
+  NamedValues choices;
+  for (const std::string& argument : arguments) {
+    const Assignment assignment = split_assignment(argument);
+    field("--choose " + assignment.key, choices.emplace_back(assignment.key, 0).second)
+        .parse(assignment.value);
+  }
+  return choices;
+}
+
+const char* text_or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
+
+}  // namespace
+
+kiln_backend parse_backend(const Options& options) {
+  if (parse_word("--backend", {"vulkan", "opencl", "metal", "cpu"}, options.backend) == 0)
+    return KILN_BACKEND_VULKAN;
+  throw Error(Outcome::kUnsupported,
+              fmt::format("this build has no {} backend, only vulkan", options.backend));
+}
+
+ContextHandle open_context(const Options& options) {
+  const kiln_context_options wanted = {.backend = parse_backend(options),
+                                       .device = text_or_null(options.device),
+                                       .pack_file = text_or_null(options.pack),
+                                       .validate = options.validate};
+  ContextHandle context;
+  check(kiln_context_create(&wanted, out(context)));
+  return context;
+}
+
+Target::Target(const Options& options, Report& report)
+    : path_(parse_path(options.path)),
+      named_choices_(parse_choices(options.choices)),
+      context_(open_context(options)) {
+  for (const auto& [name, value] : named_choices_) choices_.push_back({name.c_str(), value});
+  report.set_device(device());
+  if (path_ != KILN_PATH_AUTO && device().path_obstacles[path_] != nullptr) {
+    throw Error(Outcome::kUnsupported, fmt::format("this device has no {} path: {}", kiln_path_name(path_),
+                                                   device().path_obstacles[path_]));
+  }
+}
+
+PlanHandle Target::plan(const Recipe& recipe) const {
+  const kiln_plan_options options = plan_options();
+  PlanHandle made;
+  check(recipe.plan(context(), &options, out(made)));
+  return made;
+}
+
+bool names_one_shape(const std::vector<std::string>& arguments) {
+  return std::ranges::any_of(arguments,
+                             [](const std::string& each) { return each.find('=') != std::string::npos; });
+}
+
+Recipe parse_shape(const std::vector<std::string>& arguments) {
+  return find_op(arguments.front()).parse_recipe({arguments.begin() + 1, arguments.end()});
+}
+
+void create_out_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  require(!error, "cannot create the --out folder {}: {}", in_quotes(folder.string()), error.message());
+}
+
+}  // namespace kiln::bench

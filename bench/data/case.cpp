@@ -1,0 +1,27 @@
+#include "bench/data/case.h"
+
+#include "bench/support/error.h"
+
+namespace kiln::bench {
+
+const Tensor* Case::find(const std::string& tensor) const {
+  const auto found = tensors.find(tensor);
+  return found == tensors.end() ? nullptr : &found->second;
+}
+
+Case load_case(const std::string& path) {
+  const SafetensorsFile file(path);
+  Case loaded{.attributes = file.metadata()};
+  require(loaded.attributes.contains("op"), "not a case file: its metadata has no 'op'");
+  loaded.op = loaded.attributes.extract("op").mapped();
+  for (const auto& [name, entry] : file.entries()) loaded.tensors[name] = file.read(name);
+  return loaded;
+}
+
+void save_case(const Case& saved, const std::string& path) {
+  Metadata metadata = saved.attributes;
+  metadata["op"] = saved.op;
+  write_safetensors(path, metadata, saved.tensors);
+}
+
+}  // namespace kiln::bench

@@ -1,0 +1,139 @@
+#include "bench/ops/conv1x1/generate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/check/reference.h"
+#include "bench/data/random_tensor.h"
+#include "bench/ops/conv1x1/encode.h"
+
+namespace kiln::bench {
+namespace {
+
+constexpr double kLargeWeight = 1e5;
+
+// About the largest weight. By default outputs have a variance near 1, where activations bend.
+double weight_amplitude(const Conv1x1Spec& spec) {
+  if (spec.values == Conv1x1Values::kLargeSums) return 1;
+  if (spec.values == Conv1x1Values::kLargeScales) return kLargeWeight;
+  return kUnitVariance / std::sqrt(spec.k);
+}
+
+Tensors encode_matmul_nbits(const Conv1x1Spec& spec, const Tensor& codes, const Tensor& scales,
+                            Random random) {
+  const Shape blocks = {spec.n, spec.groups(), size_t{spec.group} * spec.bits / 8};
+  Tensors tensors = {{"w_blocks", pack_low_bits_first(codes, spec.bits, blocks)}, {"w_scale", scales}};
+  const double levels = 2.0 * spec.middle_code();
+  if (spec.zero_points == ZeroPoints::kFloat) {
+    tensors["w_zero_point"] = random_tensor(scales.type(), scales.shape(), 0, levels - 1, random);
+  } else if (spec.zero_points == ZeroPoints::kPacked) {
+    tensors["w_zero_point"] =
+        pack_low_bits_first(random_tensor(ElementType::kU8, scales.shape(), 0, levels, random), spec.bits,
+                            {spec.n, ceil_div(spec.groups() * spec.bits, 8)});
+  }
+  return tensors;
+}
+
+// What the input at `row` and `column` is multiplied by.
+double input_factor(const Conv1x1Spec& spec, size_t row, size_t column) {
+  switch (spec.values) {
+    case Conv1x1Values::kLargeSums:
+      return std::min(6e5 / spec.k, 3e4) * (column < spec.k / 2 ? 1 : -1);
+    case Conv1x1Values::kLargeScales:
+      return 1e-2 / std::sqrt(spec.k);
+    case Conv1x1Values::kOutliers:
+      return column % 61 == 7 ? 1e3 : 1;
+    case Conv1x1Values::kHugeInputs:
+      return 1e9;
+    case Conv1x1Values::kTinyInputs:
+      return 1e-12;
+    case Conv1x1Values::kMixedRows:
+      return std::pow(1e5, static_cast<double>(row * 4 % 9) - 4);
+    case Conv1x1Values::kRandom:
+      break;
+  }
+  return 1;
+}
+
+Tensor generate_x(const Conv1x1Spec& spec, Random random) {
+  const Shape shape = {spec.m, spec.k};
+  Tensor x = spec.values == Conv1x1Values::kLargeSums
+                 ? random_tensor(element_type(spec.x_type), shape, 0.9, 1.1, random)
+                 : random_floats(spec.x_type, shape, kUnitVariance, random);
+  if (spec.values == Conv1x1Values::kRandom) return x;
+  for (size_t i = 0; i < x.size(); ++i) x.set(i, x.at(i) * input_factor(spec, i / spec.k, i % spec.k));
+  return x;
+}
+
+}  // namespace
+
+Tensors generate_weights(const Conv1x1Spec& requested, uint64_t seed) {
+  const Conv1x1Spec spec = validated(requested);
+  const Random random(seed);
+  const Shape shape = {spec.n, spec.k};
+  const double amplitude = weight_amplitude(spec);
+  const bool is_positive = spec.values == Conv1x1Values::kLargeSums;
+  if (spec.is_dense()) {
+    const ElementType type = spec.bits == 16 ? ElementType::kF16 : ElementType::kF32;
+    return {{"w", random_tensor(type, shape, is_positive ? 0 : -amplitude, amplitude, random.fork("w"))}};
+  }
+
+  const double middle = spec.middle_code();
+  const Tensor codes =
+      random_tensor(ElementType::kU8, shape, is_positive ? middle : 0, 2 * middle, random.fork("codes"));
+  const auto group_values = [&](const char* name, double low, double high) {
+    return random_tensor(element_type(spec.scale_type), {spec.n, spec.groups()}, low, high,
+                         random.fork(name));
+  };
+  // Quantisers give scales of both signs.
+  const double step = 1.25 * amplitude / middle;
+  const Tensor scales = group_values("scales", is_positive ? step / 2 : -step, step);
+  const double shift = std::min(amplitude, 6e4);
+
+  if (spec.encoding == Encoding::kMatMulNBits) {
+    return encode_matmul_nbits(spec, codes, scales, random.fork("zero points"));
+  }
+  if (spec.encoding == Encoding::kQ4_1) {
+    const Tensor minimums = group_values("minimums", -shift, shift);
+    return {{"w_blocks", encode_gguf(spec.encoding, codes, scales, &minimums)}};
+  }
+  if (spec.is_gguf()) return {{"w_blocks", encode_gguf(spec.encoding, codes, scales, nullptr)}};
+  Tensors tensors = {{"w_code", codes}, {"w_scale", scales}};
+  if (spec.offsets) tensors["w_offset"] = group_values("offsets", -shift / 2, shift / 2);
+  return tensors;
+}
+
+Case generate_around(Tensors weights, const Conv1x1Spec& requested, uint64_t seed) {
+  Conv1x1Spec spec = validated(requested);
+  Conv1x1Spec defaults;
+  Case made{
+      .op = "conv1x1",
+      .attributes = attributes_of(fields_of(spec), fields_of(defaults)),
+      .tensors = std::move(weights),
+      .checks_l2 = spec.values == Conv1x1Values::kRandom && size_t{spec.m} * spec.n >= kFewestElementsForL2};
+  made.attributes["bits"] = std::to_string(spec.bits);
+  made.attributes["group"] = std::to_string(spec.group);
+  if (!made.tensors.contains("w_scale")) {
+    made.attributes.erase("bits");
+    made.attributes.erase("group");
+  }
+
+  const Random random(seed);
+  made.tensors["x"] = generate_x(spec, random.fork("x"));
+  if (spec.bias_type != KILN_TYPE_NONE) {
+    // Wide enough to reach the upper bend of ReLU6.
+    const double amplitude = spec.activation == KILN_ACTIVATION_RELU6 ? 7 : 1;
+    made.tensors["bias"] = random_floats(spec.bias_type, {spec.n}, amplitude, random.fork("bias"));
+  }
+  if (spec.residual_type != KILN_TYPE_NONE) {
+    made.tensors["residual"] =
+        random_floats(spec.residual_type, {spec.m, spec.n}, 1, random.fork("residual"));
+  }
+  return made;
+}
+
+Case generate(const Conv1x1Spec& spec, uint64_t seed) {
+  return generate_around(generate_weights(spec, seed), spec, seed);
+}
+
+}  // namespace kiln::bench

@@ -1,0 +1,24 @@
+// The conv1x1 specs that are verified and timed.
+#pragma once
+
+#include "bench/ops/conv1x1/spec.h"
+#include "bench/support/random.h"
+
+namespace kiln::bench {
+
+using Conv1x1Specs = std::vector<Conv1x1Spec>;
+
+// These are small, and share types where they can, since each new combination compiles a pipeline.
+Conv1x1Specs conv1x1_quick_specs();
+Conv1x1Specs conv1x1_range_specs();   // Values that break f16 arithmetic.
+Conv1x1Specs conv1x1_shape_specs();   // Sizes off every tile.
+Conv1x1Specs conv1x1_format_specs();  // Every kind of weights.
+Conv1x1Specs conv1x1_fusion_specs();  // Layouts, types, bias, activations and residuals.
+Conv1x1Specs conv1x1_random_specs(size_t count, Random random);
+
+// The layers of 0.6B and 8B decoders, from 1 to 2048 rows, with symmetric 4-bit weights in groups of 32.
+Conv1x1Specs conv1x1_speed_specs();
+// The largest of those layers with 8-bit and f16 weights.
+Conv1x1Specs conv1x1_format_speed_specs();
+
+}  // namespace kiln::bench

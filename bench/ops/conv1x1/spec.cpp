@@ -1,0 +1,105 @@
+#include "bench/ops/conv1x1/spec.h"
+
+#include <bit>
+
+#include "bench/support/error.h"
+
+namespace kiln::bench {
+namespace {
+
+void validate_weights(const Conv1x1Spec& spec) {
+  const uint32_t bits = spec.bits;
+  require(bits == 2 || bits == 3 || bits == 4 || bits == 8 || bits == 16 || bits == 32,
+          "bits must be 2, 3, 4 or 8, or 16 or 32 for floats, not {}", bits);
+  require(spec.is_dense() || spec.group % 16 == 0 || spec.group >= spec.k,
+          "group must be a multiple of 16, or 0 or at least K for one scale an output, not {}", spec.group);
+  require(spec.scale_type != KILN_TYPE_NONE, "scale_type must be f16 or f32");
+  require(!spec.is_gguf() || spec.k % 32 == 0, "GGUF blocks need K to be a multiple of 32, not {}", spec.k);
+  if (spec.encoding == Encoding::kMatMulNBits) {
+    require(bits == 2 || bits == 4 || bits == 8, "matmul_nbits needs 2, 4 or 8 bits, not {}", bits);
+    require(spec.group >= 16 && std::has_single_bit(spec.group),
+            "matmul_nbits needs group to be a power of two from 16 up, not {}", spec.group);
+    require(!spec.offsets, "matmul_nbits takes zero_points, not offsets");
+  } else {
+    require(spec.zero_points == ZeroPoints::kNone, "zero_points need encoding=matmul_nbits");
+    require(!spec.offsets || !spec.is_dense(), "offsets need codes of 2 to 8 bits");
+  }
+}
+
+kiln_weight_format weight_format(const Conv1x1Spec& spec) {
+  kiln_weight_format format{};
+  format.outputs = spec.n;
+  format.inputs = spec.k;
+  format.bits = spec.bits;
+  if (spec.is_dense()) return format;
+  format.group = spec.group >= spec.k ? 0 : spec.group;
+  format.scale_type = spec.scale_type;
+  if (spec.offsets) format.mapping = spec.is_gguf() ? KILN_CODES_MINIMUM : KILN_CODES_OFFSET;
+  if (spec.zero_points != ZeroPoints::kNone) format.mapping = KILN_CODES_ZERO_POINT;
+  return format;
+}
+
+}  // namespace
+
+Fields fields_of(Conv1x1Spec& spec) {
+  const std::vector<std::string> layouts = {"rows", "nc4hw4"};
+  return {
+      size_field("m", "rows", spec.m),
+      size_field("n", "outputs", spec.n),
+      size_field("k", "inputs", spec.k),
+      attribute(field("encoding", spec.encoding, {"plain", "q4_0", "q4_1", "q8_0", "matmul_nbits"})),
+      attribute(field("bits", spec.bits)),
+      attribute(field("group", spec.group)),
+      field("offsets", spec.offsets),
+      field("scale_type", spec.scale_type),
+      field("zero_points", spec.zero_points, {"none", "packed", "float"}),
+      field("x_type", spec.x_type),
+      attribute(field("y_type", spec.y_type)),
+      field("bias_type", spec.bias_type),
+      field("residual_type", spec.residual_type),
+      attribute(field("in_place", spec.in_place)),
+      attribute(field("x_layout", spec.x_layout, layouts)),
+      attribute(field("y_layout", spec.y_layout, layouts)),
+      attribute(field("pixels", spec.pixels)),
+      attribute(field("activation", spec.activation, {"none", "relu", "relu6", "silu", "gelu"})),
+      field("values", spec.values,
+            {"random", "large_sums", "large_scales", "outliers", "huge_inputs", "tiny_inputs", "mixed_rows"}),
+  };
+}
+
+Conv1x1Spec validated(Conv1x1Spec spec) {
+  if (spec.is_gguf()) {
+    spec.bits = spec.encoding == Encoding::kQ8_0 ? 8 : 4;
+    spec.group = 32;
+    spec.offsets = spec.encoding == Encoding::kQ4_1;
+    spec.scale_type = KILN_TYPE_F16;
+  }
+  require(spec.m > 0 && spec.n > 0 && spec.k > 0, "M, N and K must be at least 1, not {}, {} and {}", spec.m,
+          spec.n, spec.k);
+  validate_weights(spec);
+  require(spec.x_type != KILN_TYPE_NONE, "x_type must be f16 or f32");
+  require(spec.pixels == 0 || spec.m % spec.pixels == 0,
+          "pixels must divide the M = {} rows of 'x', not be {}", spec.m, spec.pixels);
+  require(!spec.in_place || spec.residual_type == spec.output_type(),
+          "in_place needs a 'residual' of the output's type");
+  require(spec.values < Conv1x1Values::kHugeInputs || spec.x_type == KILN_TYPE_F32,
+          "values beyond f16's range need x_type=f32");
+  require(spec.values != Conv1x1Values::kLargeScales || !spec.is_dense(),
+          "values=large_scales needs codes of 2 to 8 bits");
+  return spec;
+}
+
+kiln_conv1x1_desc describe(const Conv1x1Spec& spec) {
+  return {.rows = spec.m,
+          .pixels = spec.pixels,
+          .weights = weight_format(spec),
+          .x_type = spec.x_type,
+          .y_type = spec.y_type,
+          .bias_type = spec.bias_type,
+          .residual_type = spec.residual_type,
+          .x_layout = spec.x_layout,
+          .y_layout = spec.y_layout,
+          .activation = spec.activation};
+}
+
+}  // namespace kiln::bench

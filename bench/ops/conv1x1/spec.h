@@ -1,0 +1,62 @@
+// Everything about a conv1x1 case but its data. docs/cli.md lists the fields as KEY=VALUE arguments.
+#pragma once
+
+#include "bench/ops/fields.h"
+#include "bench/support/arithmetic.h"
+#include "kiln/conv1x1.h"
+
+namespace kiln::bench {
+
+// kPlain is codes and scales, or floats at 16 and 32 bits.
+enum class Encoding { kPlain, kQ4_0, kQ4_1, kQ8_0, kMatMulNBits };
+enum class ZeroPoints { kNone, kPacked, kFloat };
+
+enum class Conv1x1Values {
+  kRandom,
+  kLargeSums,    // Partial sums pass 65504, then cancel.
+  kLargeScales,  // Scales fit f16, but the weights that they give do not.
+  kOutliers,     // A few inputs are a thousand times the rest.
+  kHugeInputs,   // f32 inputs above f16's range.
+  kTinyInputs,   // f32 inputs far below it.
+  kMixedRows     // f32 rows of very different magnitudes.
+};
+
+struct Conv1x1Spec {
+  uint32_t m = 1;
+  uint32_t n = 1;
+  uint32_t k = 1;
+  Encoding encoding = Encoding::kPlain;  // GGUF encodings fix the five fields after this one.
+  uint32_t bits = 4;                     // 2, 3, 4 or 8 for codes; 16 or 32 for floats.
+  uint32_t group = 32;                   // 0 gives each output one scale.
+  bool offsets = false;                  // For plain codes.
+  kiln_type scale_type = KILN_TYPE_F16;
+  ZeroPoints zero_points = ZeroPoints::kNone;  // For MatMulNBits.
+  kiln_type x_type = KILN_TYPE_F16;
+  kiln_type y_type = KILN_TYPE_NONE;
+  kiln_type bias_type = KILN_TYPE_NONE;
+  kiln_type residual_type = KILN_TYPE_NONE;
+  bool in_place = false;  // y overwrites the residual.
+  kiln_layout x_layout = KILN_LAYOUT_ROWS;
+  kiln_layout y_layout = KILN_LAYOUT_ROWS;
+  uint32_t pixels = 0;
+  kiln_activation activation = KILN_ACTIVATION_NONE;
+  Conv1x1Values values = Conv1x1Values::kRandom;
+
+  bool is_dense() const { return bits >= 16; }
+  bool is_gguf() const { return encoding != Encoding::kPlain && encoding != Encoding::kMatMulNBits; }
+  size_t group_size() const { return group == 0 ? k : group; }
+  size_t groups() const { return ceil_div(k, group_size()); }
+  // The code that stands for zero, where there are no zero points.
+  uint32_t middle_code() const { return 1U << (bits - 1); }
+  kiln_type output_type() const { return y_type == KILN_TYPE_NONE ? x_type : y_type; }
+};
+
+Fields fields_of(Conv1x1Spec& spec);
+
+// Fills in what the encoding implies, and refuses a spec that breaks a rule.
+Conv1x1Spec validated(Conv1x1Spec spec);
+
+// `spec` has been validated.
+kiln_conv1x1_desc describe(const Conv1x1Spec& spec);
+
+}  // namespace kiln::bench

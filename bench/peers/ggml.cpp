@@ -1,0 +1,133 @@
+// Kiln's cases as the ggml calls that llama.cpp would make for them.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+
+#include "bench/ops/attention/golden.h"
+#include "bench/ops/attention/problem.h"
+#include "bench/ops/conv1x1/encode.h"
+#include "bench/ops/conv1x1/problem.h"
+#include "bench/peers/ggml_graph.h"
+#include "bench/peers/peer.h"
+#include "bench/support/error.h"
+
+namespace kiln::bench {
+namespace {
+
+// llama.cpp rounds the length of its KV cache up to this, and masks the surplus.
+constexpr size_t kKeyPadding = 256;
+
+void require_match(bool matches, const char* reason) {
+  if (!matches) throw Error(Outcome::kUnsupported, reason);
+}
+
+std::pair<ggml_type, Tensor> ggml_weights(const Conv1x1Problem& problem) {
+  const Conv1x1Spec& spec = problem.spec();
+  const Tensor& values = problem.weight_values();
+  if (spec.is_dense()) return {spec.bits == 16 ? GGML_TYPE_F16 : GGML_TYPE_F32, values};
+  if (spec.encoding == Encoding::kQ4_1) return {GGML_TYPE_Q4_1, values};
+  const ggml_type type = spec.bits == 4 ? GGML_TYPE_Q4_0 : GGML_TYPE_Q8_0;
+  if (spec.is_gguf()) return {type, values};
+  require_match(spec.encoding == Encoding::kPlain && spec.bits >= 4 && spec.group == 32 && spec.k % 32 == 0 &&
+                    !spec.offsets && spec.scale_type == KILN_TYPE_F16,
+                "it has no such weight format");
+  return {type, encode_gguf(spec.bits == 4 ? Encoding::kQ4_0 : Encoding::kQ8_0, values,
+                            problem.data().tensors.at("w_scale"), nullptr)};
+}
+
+void build_graph(GgmlGraph& graph, const Conv1x1Problem& problem, size_t copies) {
+  const Conv1x1Spec& spec = problem.spec();
+  require_match(spec.bias_type == KILN_TYPE_NONE && spec.residual_type == KILN_TYPE_NONE &&
+                    spec.activation == KILN_ACTIVATION_NONE && spec.x_layout == KILN_LAYOUT_ROWS &&
+                    spec.y_layout == KILN_LAYOUT_ROWS,
+                "only plain products of rows are compared");
+  const auto [type, contents] = ggml_weights(problem);
+  const std::vector<ggml_tensor*> weights = graph.inputs(copies, type, {spec.k, spec.n}, contents);
+  // With one x for all nodes, ggml converts it to f16 or int8 once a chain. That favours ggml.
+  ggml_tensor* x = graph.input(GGML_TYPE_F32, {spec.k, spec.m},
+                               problem.data().tensors.at("x").converted(ElementType::kF32));
+  graph.build(
+      [&](ggml_context* context, size_t call) { return ggml_mul_mat(context, weights[call % copies], x); });
+}
+
+Tensor ggml_mask(const AttentionProblem& problem, size_t padded_keys) {
+  const AttentionSpec& spec = problem.spec();
+  std::vector<uint16_t> row(padded_keys);
+  Tensor mask(ElementType::kF16, {spec.queries, padded_keys});
+  for (size_t query = 0; query < spec.queries; ++query) {
+    const KeyRange range = visible_keys(spec, problem.data(), 0, query);
+    std::ranges::fill(row, encode_f16(-HUGE_VAL));
+    std::fill(row.data() + range.begin, row.data() + range.end, uint16_t{0});
+    std::memcpy(&mask.bytes()[query * padded_keys * 2], row.data(), padded_keys * 2);
+  }
+  return mask;
+}
+
+void build_graph(GgmlGraph& graph, const AttentionProblem& problem, size_t copies) {
+  const AttentionSpec& spec = problem.spec();
+  require_match(spec.batch == 1 && spec.k_type == KILN_TYPE_F16 && spec.v_type == KILN_TYPE_F16 &&
+                    spec.mask == MaskPattern::kNone && spec.sinks_type == KILN_TYPE_NONE && !spec.kv_len,
+                "only one full sequence of f16 KV, with no mask or sinks, is compared");
+  const Tensors& tensors = problem.data().tensors;
+  const size_t keys = round_up(spec.keys, kKeyPadding);
+  const auto cache = [&](const char* name, size_t size) {
+    std::vector<ggml_tensor*> views =
+        graph.inputs(copies, GGML_TYPE_F16, {size, spec.kv_heads, keys}, tensors.at(name));
+    for (ggml_tensor*& view : views) view = graph.heads_outermost(view);
+    return views;
+  };
+  const std::vector<ggml_tensor*> k = cache("k", spec.head_size);
+  const std::vector<ggml_tensor*> v = cache("v", spec.value_size);
+  ggml_tensor* q =
+      graph.heads_outermost(graph.input(GGML_TYPE_F32, {spec.head_size, spec.heads, spec.queries},
+                                        tensors.at("q").converted(ElementType::kF32)));
+  ggml_tensor* mask = graph.input(GGML_TYPE_F16, {keys, spec.queries}, ggml_mask(problem, keys));
+  graph.build([&](ggml_context* context, size_t call) {
+    ggml_tensor* node = ggml_flash_attn_ext(context, q, k[call % copies], v[call % copies], mask,
+                                            static_cast<float>(spec.score_scale()), 0, spec.softcap);
+    ggml_flash_attn_ext_set_prec(node, GGML_PREC_F32);
+    return node;
+  });
+}
+
+class GgmlPeer final : public Peer {
+ public:
+  explicit GgmlPeer(ggml_backend_dev_t device) : backend_(ggml_backend_dev_init(device, nullptr)) {
+    require_match(backend_ != nullptr, "it could not open the device");
+  }
+
+  PeerRun prepare(const Problem& problem, size_t copies, size_t calls) override {
+    const auto graph = std::make_shared<GgmlGraph>(backend_.get(), calls);
+    if (const auto* conv1x1 = dynamic_cast<const Conv1x1Problem*>(&problem)) {
+      build_graph(*graph, *conv1x1, copies);
+    } else if (const auto* attention = dynamic_cast<const AttentionProblem*>(&problem)) {
+      build_graph(*graph, *attention, copies);
+    } else {
+      require_match(false, "this op is not compared");
+    }
+    return {{calls, [graph] { graph->run(); }}, [graph] { return graph->read_output(); }};
+  }
+
+ private:
+  ggml_backend_ptr backend_;
+};
+
+void log_errors_only(ggml_log_level level, const char* text, void* /*user_data*/) {
+  if (level == GGML_LOG_LEVEL_ERROR) std::fputs(text, stderr);
+}
+
+}  // namespace
+
+std::unique_ptr<Peer> open_ggml(const std::string& device_name) {
+  ggml_log_set(log_errors_only, nullptr);
+  ggml_backend_reg_t vulkan = ggml_backend_reg_by_name("Vulkan");
+  for (size_t i = 0; vulkan != nullptr && i < ggml_backend_reg_dev_count(vulkan); ++i) {
+    ggml_backend_dev_t device = ggml_backend_reg_dev_get(vulkan, i);
+    if (device_name == ggml_backend_dev_description(device)) return std::make_unique<GgmlPeer>(device);
+  }
+  throw Error(Outcome::kUnsupported,
+              "its Vulkan backend does not list this device; GGML_VK_VISIBLE_DEVICES can add it");
+}
+
+}  // namespace kiln::bench

@@ -1,0 +1,30 @@
+// Another library, timed beside Kiln on the same device.
+#pragma once
+
+#include <memory>
+
+#include "bench/ops/problem.h"
+#include "bench/timing/chain.h"
+
+namespace kiln::bench {
+
+struct PeerRun {
+  Chain chain;
+  // What the latest run wrote, in the case format's order.
+  std::function<Tensor()> read_output;
+};
+
+class Peer {
+ public:
+  virtual ~Peer() = default;
+
+  // Uploads `copies` of the weights or KV, and builds a chain of `calls` that takes turns over them.
+  // Throws Error if the peer has no such call.
+  virtual PeerRun prepare(const Problem& problem, size_t copies, size_t calls) = 0;
+};
+
+// ggml's Vulkan backend on the device of that name. Null in a build without ggml; throws Error if ggml does
+// not list the device.
+std::unique_ptr<Peer> open_ggml(const std::string& device_name);
+
+}  // namespace kiln::bench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kiln::bench {
+
+// Escapes every byte outside printable ASCII, so that text from a file cannot drive a terminal.
+std::string printable(std::string_view text);
+
+// A name or value from the user, in quotes and cut to a length that suits a message.
+std::string in_quotes(std::string_view text);
+
+std::string lowercase(std::string_view text);
+
+}  // namespace kiln::bench
