@@ -1,0 +1,119 @@
+#include <cmath>
+
+#include "bench/check/compare.h"
+#include "bench/ops/attention/op.h"
+#include "bench/ops/conv1x1/op.h"
+#include "tests/bench/helpers.h"
+
+namespace kiln::bench {
+namespace {
+
+Case conv1x1_case() { return generate(Conv1x1Spec{.m = 2, .n = 3, .k = 40}, 1); }
+Case attention_case() {
+  return generate(AttentionSpec{.queries = 2, .keys = 5, .heads = 4, .head_size = 8}, 1);
+}
+
+std::string refusal_with(Case data, const Tensors& tensors, const Metadata& attributes = {}) {
+  for (const auto& [name, tensor] : tensors) data.tensors[name] = tensor;
+  for (const auto& [name, text] : attributes) data.attributes[name] = text;
+  return refusal_of([&] { make_problem(data); });
+}
+
+TEST(CaseRules, Conv1x1RefusalsNameTheTensorAndTheRule) {
+  const std::tuple<const char*, Tensor, const char*> broken[] = {
+      {"x", Tensor(kF16, {80}), "must be [M, K]"},
+      {"x", Tensor(kF16, {0, 40}), "M from 1"},
+      {"x", Tensor(kI32, {2, 40}), "F16 or F32"},
+      {"w_code", Tensor(kU8, {3, 41}), "K = 40"},
+      {"w_code", tensor_of(kU8, {3, 40}, {16}), "below 16"},
+      {"w_scale", Tensor(kF16, {3, 1}), "ceil(K / group) = 2"},
+      {"w_scale", tensor_of(kF16, {3, 2}, {HUGE_VAL}), "finite"},
+      {"bias", Tensor(kF16, {4}), "N = 3"},
+      {"expected.y", Tensor(kF32, {3, 3}), "M = 2"},
+      {"w", Tensor(kF16, {3, 40}), "unknown tensor"},
+  };
+  for (const auto& [name, tensor, rule] : broken) {
+    EXPECT_THAT(refusal_with(conv1x1_case(), {{name, tensor}}),
+                AllOf(HasSubstr(fmt::format("'{}'", name)), HasSubstr(rule)));
+  }
+}
+
+TEST(CaseRules, AttentionRefusalsNameTheTensorAndTheRule) {
+  const auto refusal = [](const Tensors& tensors) { return refusal_with(attention_case(), tensors); };
+  const Tensor three_heads(kF16, {1, 5, 3, 8});
+  EXPECT_THAT(refusal({{"k", three_heads}, {"v", three_heads}}),
+              HasSubstr("multiple of the 3 kv_heads of 'k'"));
+  EXPECT_THAT(refusal({{"v", Tensor(kF16, {1, 5, 4, 513})}}), HasSubstr("'v' must be 1 to 512"));
+  EXPECT_THAT(refusal({{"mask", Tensor(kF16, {1, 2, 2, 5})}}),
+              AllOf(HasSubstr("'mask'"), HasSubstr("H = 4")));
+  EXPECT_THAT(refusal({{"kv_len", tensor_of(kI32, {1}, {6})}}), HasSubstr("'kv_len' holds 6"));
+}
+
+TEST(CaseRules, RefusesBadAttributes) {
+  const std::pair<const char*, const char*> broken[] = {
+      {"bits", "5"}, {"bits", "16"}, {"bits", "4x"},  {"group", "-32"},  {"group", "24"},
+      {"m", "2"},    {"tile", "1"},  {"pixels", "3"}, {"in_place", "1"}, {"activation", "tanh"}};
+  for (const auto& [name, text] : broken) {
+    EXPECT_THAT(refusal_with(conv1x1_case(), {}, {{name, text}}), HasSubstr(name));
+  }
+  EXPECT_THAT(refusal_with(attention_case(), {}, {{"scale", "nan"}}), HasSubstr("finite"));
+}
+
+TEST(CaseRules, RefusesMissingParts) {
+  Case data = conv1x1_case();
+  data.tensors.erase("w_scale");
+  EXPECT_THAT(refusal_with(data, {}), AllOf(HasSubstr("'w_scale'"), HasSubstr("missing")));
+  data.attributes.erase("bits");
+  EXPECT_THAT(refusal_with(data, {}), HasSubstr("'bits'"));
+  data.op = "conv3x3";
+  EXPECT_THAT(refusal_with(data, {}), HasSubstr("conv3x3"));
+}
+
+TEST(Recipes, ALabelIsTheArgumentsThatRemakeItsRecipe) {
+  for (const Op& op : all_ops()) {
+    for (const Recipe& recipe : op.verification_recipes(false, 1)) {
+      std::istringstream words(recipe.label.substr(op.name.size()));
+      EXPECT_EQ(op.parse_recipe({std::istream_iterator<std::string>(words), {}}).label, recipe.label);
+    }
+  }
+}
+
+// A case that no kernel could pass, or that tests nothing but overflow, would show here.
+TEST(Recipes, SurviveAFileAndPassWithTheGoldenAsTheirOutput) {
+  const TemporaryFolder folder;
+  for (const Op& op : all_ops()) {
+    for (const Recipe& recipe : op.verification_recipes(false, 2)) {
+      const Case data = recipe.generate(2);
+      save_case(data, folder.path("case"));
+      const auto problem = make_problem(data);
+      Tensor output = problem->logical_output(problem->blank_output());
+      for (const ExpectedElement& element : make_problem(load_case(folder.path("case")))->golden({})) {
+        output.set(element.index, element.value);
+        ASSERT_TRUE(std::isfinite(output.at(element.index))) << recipe.label;
+      }
+      EXPECT_EQ(compare(output, make_reference(*problem, {})).fault, "") << recipe.label;
+    }
+  }
+}
+
+TEST(Recipes, TheSeedAloneDecidesTheData) {
+  const auto x = [](uint64_t seed) {
+    return generate(Conv1x1Spec{.m = 2000, .k = 1000}, seed).tensors.at("x");
+  };
+  const Tensor first = x(5);
+  const Tensor again = x(5);
+  const Tensor other = x(6);
+  EXPECT_TRUE(std::ranges::equal(first.bytes(), again.bytes()));
+  EXPECT_FALSE(std::ranges::equal(first.bytes(), other.bytes()));
+}
+
+TEST(Recipes, RowCountsOfOneLayerShareTheirWeights) {
+  const Recipes recipes = recipes_sharing_weights({{.m = 1, .n = 8}, {.m = 2, .n = 8}, {.m = 2, .n = 9}});
+  const auto codes = [&](size_t i) { return recipes[i].generate(1).tensors.at("w_code"); };
+  const Tensor first = codes(0);
+  EXPECT_TRUE(codes(1).shares_elements_with(first));
+  EXPECT_FALSE(codes(2).shares_elements_with(first));
+}
+
+}  // namespace
+}  // namespace kiln::bench
