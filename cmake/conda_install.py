@@ -1,6 +1,7 @@
 """Creates a conda-forge environment on a machine without micromamba: conda_install.py PREFIX SPEC..."""
 
 import asyncio
+import os
 import sys
 
 from rattler import VirtualPackage, install, solve
@@ -13,3 +14,5 @@ async def create_environment(prefix: str, specs: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(create_environment(sys.argv[1], sys.argv[2:]))
+    # The work is done. Skip the interpreter's shutdown, in which a process that used rattler can abort.
+    os._exit(0)

@@ -27,7 +27,6 @@ std::optional<std::string> read_text(const fs::path& path) {
   std::optional<std::string> text = read_file(path);
   if (!text) return std::nullopt;
   if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
-  std::erase(*text, '\r');
   return text;
 }
 
