@@ -27,7 +27,7 @@ FloatRange range_of(ElementType type) {
 std::string element_name(const Shape& shape, size_t index) {
   Shape position(shape.size());
   for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) position[axis] = index % shape[axis];
-  return "y" + shape_text(position);
+  return fmt::format("y{}", shape_text(position));
 }
 
 // Describes the NaNs and infinities in the whole output, apart from those at `overflows`.
