@@ -1,0 +1,63 @@
+#include "dispatchers/choices.h"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+#include <string_view>
+
+#include "dispatchers/error.h"
+
+namespace kiln {
+namespace {
+
+std::string_view name_of(const kiln_named_value& choice) { return choice.name; }
+
+}  // namespace
+
+Choices::Choices(const kiln_plan_options& options) {
+  if (options.choice_count == 0) return;
+  require(options.choices != nullptr, "choices is NULL, but choice_count is {}", options.choice_count);
+  overrides_ = {options.choices, options.choice_count};
+  for (size_t i = 0; i < overrides_.size(); ++i) {
+    require(overrides_[i].name != nullptr, "choice {} has no name", i);
+    require(std::ranges::count(overrides_.first(i), name_of(overrides_[i]), name_of) == 0,
+            "choice {} is given twice", name_of(overrides_[i]));
+  }
+}
+
+uint32_t Choices::choose(const char* name, uint32_t preferred) {
+  const auto given = std::ranges::find(overrides_, name, name_of);
+  made_.push_back({name, given == overrides_.end() ? preferred : given->value});
+  return made_.back().value;
+}
+
+uint32_t Choices::count(const char* name, uint32_t preferred, uint32_t most) {
+  const uint32_t value = choose(name, std::clamp(preferred, 1u, most));
+  require(value >= 1 && value <= most, "choice {} must be from 1 to {}, not {}", name, most, value);
+  return value;
+}
+
+uint32_t Choices::power_of_two(const char* name, uint32_t preferred, uint32_t most) {
+  const uint32_t value = count(name, std::bit_floor(preferred), most);
+  require(std::has_single_bit(value), "choice {} must be a power of two, not {}", name, value);
+  return value;
+}
+
+bool Choices::flag(const char* name, bool preferred) {
+  const uint32_t value = choose(name, preferred ? 1 : 0);
+  require(value <= 1, "choice {} must be 0 or 1, not {}", name, value);
+  return value == 1;
+}
+
+std::vector<kiln_named_value> Choices::finish() const {
+  std::string known;
+  for (const kiln_named_value& choice : made_)
+    known += (known.empty() ? "" : ", ") + std::string(choice.name);
+  for (const kiln_named_value& given : overrides_) {
+    require(std::ranges::count(made_, name_of(given), name_of) != 0, "this plan has no choice {}; it has {}",
+            name_of(given), known);
+  }
+  return made_;
+}
+
+}  // namespace kiln

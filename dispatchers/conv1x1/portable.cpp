@@ -1,0 +1,48 @@
+// The subgroup and nosubgroup paths: shaders/conv1x1/portable.comp.
+#include <algorithm>
+#include <bit>
+
+#include "dispatchers/conv1x1/planner.h"
+
+namespace kiln::conv1x1 {
+
+void dispatch_portable(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
+  const uint32_t sums = device.profile().portable_sums;
+  const uint32_t rows =
+      choices.power_of_two("rows", std::min({std::bit_ceil(problem.rows()), sums / 2, 8u}), 16);
+  // A second pair saves loads of x, which matter only once decoding is shared by several rows.
+  const uint32_t spare_pairs = std::min(sums / (2 * rows), 16 / problem.desc.weights.bits);
+  const uint32_t pairs =
+      choices.power_of_two("pairs", std::min(spare_pairs, problem.rows() > 8 ? 4u : 1u), 8);
+
+  // Split the depth until the device is busy.
+  const uint32_t row_tiles = divide_up(problem.rows(), rows);
+  const uint32_t output_tiles = divide_up(problem.stored_pairs(), pairs);
+  const auto idle_factor = static_cast<uint32_t>(
+      divide_up(uint64_t{device.busy_invocations()}, uint64_t{row_tiles} * output_tiles));
+  const uint32_t size = device.workgroup_size();
+  const uint32_t depth_lanes =
+      choices.power_of_two("depth_lanes", std::min({idle_factor, problem.layout.chunks, size / 4}), 256);
+
+  // Row lanes share their weights through the cache.
+  const uint32_t spare_lanes = std::max(size / depth_lanes, 1u);
+  const uint32_t least_output_lanes = std::min({std::bit_ceil(output_tiles), spare_lanes, 32u});
+  const uint32_t output_lanes = choices.power_of_two(
+      "output_lanes", std::max(least_output_lanes, spare_lanes / std::bit_ceil(row_tiles)), 256);
+  const uint32_t row_lanes = choices.power_of_two("row_lanes", spare_lanes / output_lanes, 256);
+
+  const shaders::Conv1x1Portable kernel{.workgroup_size = depth_lanes * output_lanes * row_lanes,
+                                        .weights = problem.weights_part(),
+                                        .input = problem.input_part(),
+                                        .epilogue = problem.epilogue_part(),
+                                        .lane_rows = rows,
+                                        .pairs = pairs,
+                                        .depth_lanes = depth_lanes,
+                                        .output_lanes = output_lanes};
+  plan.dispatches.push_back(
+      {.call = portable_call(kernel, plan.path),
+       .workgroups = {divide_up(row_tiles, row_lanes), divide_up(output_tiles, output_lanes), 1},
+       .shared_memory = reduce_memory(kernel.workgroup_size)});
+}
+
+}  // namespace kiln::conv1x1

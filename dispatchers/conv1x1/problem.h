@@ -1,0 +1,33 @@
+// A checked conv1x1 description, and the kernel arguments that every path shares.
+#pragma once
+
+#include "dispatchers/op_plan.h"
+#include "dispatchers/weights/layout.h"
+#include "kiln/conv1x1.h"
+
+namespace kiln::conv1x1 {
+
+// In the order of kiln_conv1x1_views.
+enum OperandIndex : uint8_t { kX, kWeights, kBias, kResidual, kY };
+
+struct Problem {
+  // Throws if `description` breaks a rule.
+  explicit Problem(const kiln_conv1x1_desc& description);
+
+  uint32_t rows() const { return desc.rows; }
+  uint32_t outputs() const { return desc.weights.outputs; }
+  // Pairs of outputs that get stored, NC4HW4's padding included.
+  uint32_t stored_pairs() const;
+  // Whether x is already what the matrix kernels read: f16 rows of whole chunks.
+  bool x_is_prepared() const;
+
+  shaders::WeightsPart weights_part() const;
+  shaders::InputPart input_part() const;
+  shaders::EpiloguePart epilogue_part() const;
+
+  kiln_conv1x1_desc desc;  // With its defaults filled in.
+  WeightLayout layout;
+  OpPlan outline;
+};
+
+}  // namespace kiln::conv1x1

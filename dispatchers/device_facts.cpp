@@ -1,0 +1,48 @@
+#include "dispatchers/device_facts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "makeshader/pack/kernel_call.h"
+
+namespace kiln {
+
+uint32_t DeviceFacts::workgroup_size() const {
+  return std::bit_floor(std::min(std::max(profile().workgroup_size, subgroup_size), max_workgroup_size));
+}
+
+std::string DeviceFacts::probe_obstacle() const {
+  if ((features & pack::kCooperativeMatrix) == 0) return "the device has no cooperative matrices";
+  if ((features & pack::kFloat16) == 0) return "the device has no f16 arithmetic";
+  if ((features & pack::kSubgroupShuffle) == 0 || (features & pack::kSubgroupVote) == 0) {
+    return "the device has no subgroup shuffles and votes";
+  }
+  const uint32_t working_size = profile().matrix_subgroup_size;
+  if (working_size != 0 && working_size != subgroup_size) {
+    return fmt::format("the driver's matrices work only in subgroups of {}, not {}", working_size,
+                       subgroup_size);
+  }
+  if (!std::ranges::any_of(matrix_shapes,
+                           [&](const MatrixShape& shape) { return shape.suits(subgroup_size); })) {
+    return "the device has no f16 -> f32 matrix shape with sides of 8 or 16";
+  }
+  return {};
+}
+
+std::string DeviceFacts::obstacle(kiln_path path) const {
+  if (path == KILN_PATH_COOPMAT) {
+    std::string lacking = probe_obstacle();
+    if (lacking.empty() && fragments.empty())
+      return "the driver lays matrices out in a way that no kernel uses";
+    return lacking;
+  }
+  if (path == KILN_PATH_SUBGROUP) {
+    if ((features & pack::kSubgroupShuffle) == 0) return "the device has no subgroup shuffles";
+    if (subgroup_size == 1) return "the device's subgroups have one lane";
+  }
+  return {};
+}
+
+}  // namespace kiln

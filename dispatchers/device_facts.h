@@ -1,0 +1,43 @@
+// All that planners know of a device: plain data, so that any device can be planned for without one.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "devices/profile.h"
+#include "dispatchers/device/fragment_layout.h"
+#include "kiln/context.h"
+
+namespace kiln {
+
+// The defaults are the least that Vulkan 1.1 guarantees.
+struct DeviceFacts {
+  uint32_t vendor_id = 0;
+  uint32_t compute_units = 0;  // 0 where the driver does not say.
+  uint32_t subgroup_size = 1;
+  uint32_t features = 0;  // pack::Feature bits.
+  uint32_t shared_memory = 16384;
+  uint32_t max_workgroup_size = 128;
+  std::array<uint32_t, 3> max_workgroups = {65535, 65535, 65535};
+  uint32_t view_alignment = 256;
+  uint64_t max_binding_size = uint64_t{1} << 27;
+  // Advertised f16 -> f32 shapes, and the layouts of those that the probe understood.
+  std::vector<MatrixShape> matrix_shapes;
+  std::vector<FragmentLayout> fragments;
+
+  const Profile& profile() const { return match_profile(vendor_id); }
+  uint32_t units() const { return compute_units != 0 ? compute_units : profile().compute_units; }
+  // Invocations that keep the whole device busy.
+  uint32_t busy_invocations() const { return units() * profile().unit_invocations; }
+  // The profile's choice, as a power of two within the device's limit.
+  uint32_t workgroup_size() const;
+
+  // Why the probe must not run; empty if it may.
+  std::string probe_obstacle() const;
+  // What the device lacks for `path`; empty if nothing.
+  std::string obstacle(kiln_path path) const;
+};
+
+}  // namespace kiln

@@ -1,0 +1,97 @@
+#include "dispatchers/op_plan.h"
+
+#include "dispatchers/error.h"
+
+namespace kiln {
+namespace {
+
+// Suits the binding alignment of every device.
+constexpr uint64_t kScratchAlignment = 256;
+
+void check_operands(const OpPlan& plan, const DeviceFacts& device) {
+  for (const Operand& operand : plan.operands) {
+    require_support(operand.size <= device.max_binding_size,
+                    "{} is {} bytes, and this device binds at most {} at a time", operand.name, operand.size,
+                    device.max_binding_size);
+  }
+}
+
+void check_dispatch(const Dispatch& dispatch, const DeviceFacts& device) {
+  const char* name = dispatch.call.variant->name;
+  require_support(dispatch.call.constants[0] <= device.max_workgroup_size,
+                  "{} needs workgroups of {}, and the device allows {}", name, dispatch.call.constants[0],
+                  device.max_workgroup_size);
+  require_support(dispatch.shared_memory <= device.shared_memory,
+                  "{} needs {} bytes of shared memory, and the device has {}", name, dispatch.shared_memory,
+                  device.shared_memory);
+}
+
+OpPlan plan_path(OpPlan plan, kiln_path path, const PathPlanner& planner, const DeviceFacts& device,
+                 Choices choices) {
+  const std::string obstacle = device.obstacle(path);
+  require_support(obstacle.empty(), "{}", obstacle);
+  plan.path = path;
+  planner.dispatch(plan, choices);
+  plan.choices = choices.finish();
+  check_operands(plan, device);
+  for (const Dispatch& dispatch : plan.dispatches) check_dispatch(dispatch, device);
+  return plan;
+}
+
+std::string reason_to_pass_over(kiln_path path, kiln_path forced, const PathPlanner& planner,
+                                const DeviceFacts& device) {
+  if (path == forced) return {};
+  if (std::string obstacle = device.obstacle(path); !obstacle.empty()) return obstacle;
+  return forced == KILN_PATH_AUTO ? planner.drawback(path) : fmt::format("{} was forced", path_name(forced));
+}
+
+}  // namespace
+
+const char* path_name(kiln_path path) {
+  constexpr std::array<const char*, kPathCount> kNames = {"auto", "coopmat", "subgroup", "nosubgroup"};
+  return path < kNames.size() ? kNames[path] : nullptr;
+}
+
+pack::BufferRef OpPlan::whole(uint32_t operand) const {
+  if (operands[operand].size == 0) return {};
+  return {.operand = operand, .size = operands[operand].size};
+}
+
+pack::BufferRef OpPlan::reserve_scratch(uint64_t size) {
+  const uint64_t offset = round_up(operands.back().size, kScratchAlignment);
+  operands.back().size = offset + size;
+  return {.operand = static_cast<uint32_t>(operands.size() - 1), .offset = offset, .size = size};
+}
+
+OpPlan choose_path(const OpPlan& outline, const PathPlanner& planner, const DeviceFacts& device,
+                   const kiln_plan_options& options) {
+  require(path_name(options.path) != nullptr, "path {} is not a kiln_path", uint32_t{options.path});
+  const Choices choices(options);
+  check_operands(outline, device);
+
+  OpPlan chosen;
+  std::array<std::string, kPathCount> reasons;
+  for (const kiln_path path : kPathsFastestFirst) {
+    reasons[path] = reason_to_pass_over(path, options.path, planner, device);
+    if (!reasons[path].empty()) continue;
+    if (chosen.path != KILN_PATH_AUTO) {
+      reasons[path] = fmt::format("{} is faster", path_name(chosen.path));
+      continue;
+    }
+    try {
+      chosen = plan_path(outline, path, planner, device, choices);
+    } catch (const Error& error) {
+      if (error.status() != KILN_UNSUPPORTED) throw;
+      // Overrides are meant for one path's kernels, so they never move on to the next.
+      const bool may_move_on =
+          path != options.path && path != kPathsFastestFirst.back() && !choices.has_overrides();
+      require_support(may_move_on, "{} cannot take the {} path: {}", outline.op, path_name(path),
+                      error.what());
+      reasons[path] = error.what();
+    }
+  }
+  chosen.path_reasons = reasons;
+  return chosen;
+}
+
+}  // namespace kiln

@@ -1,0 +1,31 @@
+#include "dispatchers/rules.h"
+
+#include "dispatchers/error.h"
+
+namespace kiln {
+
+uint64_t checked_size(std::string_view tensor, std::initializer_list<uint64_t> factors) {
+  // Far enough below 2^64 that sums of sizes need no check.
+  constexpr uint64_t kMaxBytes = uint64_t{1} << 56;
+  uint64_t size = 1;
+  for (const uint64_t factor : factors) {
+    require(factor == 0 || size <= kMaxBytes / factor, "{} would be larger than 2^56 bytes", tensor);
+    size *= factor;
+  }
+  return size;
+}
+
+void require_dimension(std::string_view name, uint32_t value, uint32_t most) {
+  require(value >= 1 && value <= most, "{} must be from 1 to {}, not {}", name, most, value);
+}
+
+void require_float_type(std::string_view name, kiln_type type) {
+  require(type == KILN_TYPE_F16 || type == KILN_TYPE_F32, "{} must be KILN_TYPE_F16 or KILN_TYPE_F32, not {}",
+          name, uint32_t{type});
+}
+
+void require_optional_type(std::string_view name, kiln_type type) {
+  if (type != KILN_TYPE_NONE) require_float_type(name, type);
+}
+
+}  // namespace kiln

@@ -1,0 +1,111 @@
+#include "dispatchers/weights/layout.h"
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "dispatchers/error.h"
+#include "dispatchers/rules.h"
+
+namespace kiln {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "packed weights are little-endian");
+
+constexpr std::array<char, 8> kMagic = {'K', 'I', 'L', 'N', 'W', 'G', 'T', 'S'};
+constexpr uint32_t kVersion = 1;
+
+// Stored, so it never changes within a version.
+struct Header {
+  std::array<char, 8> magic;
+  uint32_t version;
+  uint32_t outputs, inputs, bits, group, scale_type, mapping;
+  // The index map, for readers that do not know the version's.
+  uint32_t tile_outputs, chunk_inputs, block_chunks;
+  uint64_t scales_offset, terms_offset, gains_offset, size;
+  std::array<uint32_t, 12> zeros;
+
+  bool operator==(const Header&) const = default;
+};
+static_assert(sizeof(Header) == kWeightsHeaderSize);
+
+Header header_of(const WeightLayout& layout) {
+  const kiln_weight_format& format = layout.format;
+  return {kMagic,
+          kVersion,
+          format.outputs,
+          format.inputs,
+          format.bits,
+          format.group,
+          format.scale_type,
+          format.mapping,
+          kTileOutputs,
+          kChunkInputs,
+          kBlockChunks,
+          layout.scales_offset,
+          layout.terms_offset,
+          layout.gains_offset,
+          layout.size,
+          {}};
+}
+
+void check_format(const kiln_weight_format& format) {
+  require_dimension("weights: outputs", format.outputs);
+  require_dimension("weights: inputs", format.inputs);
+  if (format.bits == 16 || format.bits == 32) {
+    require(
+        format.group == 0 && format.scale_type == KILN_TYPE_NONE && format.mapping == KILN_CODES_SYMMETRIC,
+        "weights: dense weights have no group, scale_type or mapping");
+    return;
+  }
+  require((format.bits >= 2 && format.bits <= 4) || format.bits == 8,
+          "weights: codes must have 2, 3, 4 or 8 bits, not {}", format.bits);
+  require(format.group % kChunkInputs == 0,
+          "weights: group must be a multiple of 16 or cover all {} inputs, not {}", format.inputs,
+          format.group);
+  require_float_type("weights: the type of scales", format.scale_type);
+  require(format.mapping <= KILN_CODES_ZERO_POINT, "weights: mapping {} is not a kiln_code_mapping",
+          uint32_t{format.mapping});
+}
+
+}  // namespace
+
+WeightLayout::WeightLayout(const kiln_weight_format& weights) : format(weights) {
+  check_format(format);
+  chunks = divide_up(format.inputs, kChunkInputs);
+  blocks = divide_up(chunks, kBlockChunks);
+  tiles = divide_up(format.outputs, kTileOutputs);
+  if (!dense()) groups = format.group == 0 ? 1 : divide_up(format.inputs, format.group);
+
+  const uint64_t scales_size =
+      checked_size("weights", {tiles, groups, kTileOutputs, element_size(format.scale_type)});
+  scales_offset = kWeightsHeaderSize + checked_size("weights", {tiles, blocks, block_size()});
+  terms_offset = scales_offset + scales_size;
+  gains_offset = terms_offset + (has_terms() ? scales_size : 0);
+  size = gains_offset + uint64_t{tiles} * kTileOutputs * sizeof(float);
+}
+
+void write_weights_header(const WeightLayout& layout, std::span<std::byte> packed) {
+  const Header header = header_of(layout);
+  std::memcpy(packed.data(), &header, sizeof header);
+}
+
+kiln_weight_format read_weights_header(std::span<const std::byte> packed) {
+  Header header{};
+  require(packed.size() >= sizeof header, "packed weights: {} bytes cannot hold the header", packed.size());
+  std::memcpy(&header, packed.data(), sizeof header);
+  require(header.magic == kMagic, "packed weights: these bytes were not written by kiln_weights_pack");
+  require_support(header.version == kVersion,
+                  "packed weights: format version {} is not one that this Kiln reads ({})", header.version,
+                  kVersion);
+
+  const WeightLayout layout({header.outputs, header.inputs, header.bits, header.group,
+                             static_cast<kiln_type>(header.scale_type),
+                             static_cast<kiln_code_mapping>(header.mapping)});
+  require(header == header_of(layout), "packed weights: the header's fields contradict each other");
+  require(packed.size() == layout.size, "packed weights: the header says {} bytes, but there are {}",
+          layout.size, packed.size());
+  return layout.format;
+}
+
+}  // namespace kiln

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "dispatchers/weights/source.h"
+
+namespace kiln {
+
+// Writes every byte of `packed`, which must be exactly the layout's size.
+void pack_weights(const WeightSource& source, std::span<std::byte> packed);
+
+}  // namespace kiln

@@ -1,0 +1,86 @@
+// kiln/context.h and kiln/program.h.
+#include "host/api/handles.h"
+#include "host/api/status.h"
+#include "host/limits.h"
+
+using kiln::given;
+using kiln::guard;
+
+kiln_context::kiln_context(std::shared_ptr<kiln::Context> opened) : context(std::move(opened)) {
+  const kiln::DeviceFacts& facts = context->facts();
+  for (const kiln::FragmentLayout& layout : facts.fragments) {
+    const kiln::MatrixShape& shape = layout.shape;
+    matrix_shapes += fmt::format("{}{}x{}x{}", matrix_shapes.empty() ? "" : " ", shape.m, shape.n, shape.k);
+  }
+  info = {.name = context->device().name.c_str(),
+          .driver = context->device().driver.c_str(),
+          .kind = context->device().kind,
+          .profile = facts.profile().name,
+          .matrix_shapes = matrix_shapes.c_str(),
+          .index = context->device_index(),
+          .vendor_id = facts.vendor_id,
+          .compute_units = facts.compute_units,
+          .subgroup_size = facts.subgroup_size,
+          .shared_memory = facts.shared_memory,
+          .view_alignment = facts.view_alignment,
+          .max_tensor_size = facts.max_binding_size};
+  for (const kiln_path path : kiln::kPathsFastestFirst) {
+    path_obstacles[path] = facts.obstacle(path);
+    info.path_obstacles[path] = kiln::text_or_null(path_obstacles[path]);
+  }
+}
+
+const char* kiln_path_name(kiln_path path) { return kiln::path_name(path); }
+
+kiln_status kiln_device_count(kiln_backend backend, uint32_t* count) {
+  return guard([&] {
+    given(count, "count") = static_cast<uint32_t>(kiln::open_platform(backend, false)->devices().size());
+  });
+}
+
+kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context) {
+  return guard([&] {
+    kiln_context*& created = given(context, "context");
+    created = new kiln_context(kiln::Context::create(kiln::given_or_default(options)));
+  });
+}
+
+void kiln_context_destroy(kiln_context* context) { delete context; }
+
+const kiln_device_info* kiln_context_device(const kiln_context* context) {
+  return context == nullptr ? nullptr : &context->info;
+}
+
+kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limits* limits) {
+  return guard([&] { given(limits, "limits") = kiln::measure_limits(given(context, "context").context); });
+}
+
+kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer** buffer) {
+  return guard([&] {
+    kiln_buffer*& created = given(buffer, "buffer");
+    created = new kiln_buffer{std::make_shared<kiln::Buffer>(given(context, "context").context, size)};
+  });
+}
+
+void kiln_buffer_destroy(kiln_buffer* buffer) { delete buffer; }
+
+kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, const void* data, size_t size) {
+  return guard([&] { given(buffer, "buffer").buffer->write(offset, kiln::given_bytes(data, size, "data")); });
+}
+
+kiln_status kiln_buffer_read(kiln_buffer* buffer, uint64_t offset, void* data, size_t size) {
+  return guard([&] { given(buffer, "buffer").buffer->read(offset, kiln::given_bytes(data, size, "data")); });
+}
+
+kiln_status kiln_program_create(kiln_context* context, kiln_program** program) {
+  return guard([&] {
+    kiln_program*& created = given(program, "program");
+    created = new kiln_program{kiln::Program(given(context, "context").context)};
+  });
+}
+
+void kiln_program_destroy(kiln_program* program) { delete program; }
+
+kiln_status kiln_program_run(kiln_program* program) {
+  return guard([&] { given(program, "program").program.run(); });
+}

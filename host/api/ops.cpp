@@ -1,0 +1,90 @@
+// kiln/plan.h and the header of each op.
+#include <initializer_list>
+#include <string_view>
+
+#include "dispatchers/attention/planner.h"
+#include "dispatchers/conv1x1/planner.h"
+#include "host/api/handles.h"
+#include "host/api/status.h"
+
+using kiln::given;
+using kiln::guard;
+
+namespace {
+
+template <class Desc, class Planner>
+kiln_status make_plan(const Planner& planner, kiln_context* context, const Desc* desc,
+                      const kiln_plan_options* options, kiln_plan** plan) {
+  return guard([&] {
+    kiln_plan*& created = given(plan, "plan");
+    const kiln::DeviceFacts& device = given(context, "context").context->facts();
+    created = new kiln_plan(*context, planner(given(desc, "desc"), device, kiln::given_or_default(options)));
+  });
+}
+
+void record(std::string_view op, kiln_program* program, const kiln_plan* plan,
+            std::initializer_list<kiln_view> views) {
+  const char* planned_op = given(plan, "plan").plan.op().op;
+  kiln::require(op == planned_op, "the plan is for {}, not {}", planned_op, op);
+  std::vector<kiln::View> operands;
+  for (const kiln_view& view : views) {
+    operands.push_back({view.buffer == nullptr ? nullptr : view.buffer->buffer, view.offset});
+  }
+  given(program, "program").program.record(plan->plan, operands);
+}
+
+}  // namespace
+
+kiln_plan::kiln_plan(const kiln_context& context, kiln::OpPlan op) : plan(context.context, std::move(op)) {
+  const kiln::OpPlan& planned = plan.op();
+  constants.reserve(planned.dispatches.size());
+  for (const auto& [call, workgroups, shared_memory] : planned.dispatches) {
+    std::vector<kiln_named_value>& named = constants.emplace_back();
+    for (size_t id = 0; id < call.constants.size(); ++id) {
+      named.push_back({call.variant->constant_names[id], call.constants[id]});
+    }
+    dispatches.push_back(
+        {call.variant->name, {workgroups[0], workgroups[1], workgroups[2]}, named.data(), named.size()});
+  }
+  info = {.path = planned.path,
+          .scratch_size = planned.operands.back().size,
+          .choices = planned.choices.data(),
+          .choice_count = planned.choices.size(),
+          .dispatches = dispatches.data(),
+          .dispatch_count = dispatches.size()};
+  for (const kiln_path path : kiln::kPathsFastestFirst) {
+    info.path_reasons[path] = kiln::text_or_null(planned.path_reasons[path]);
+  }
+}
+
+const kiln_plan_info* kiln_plan_describe(const kiln_plan* plan) {
+  return plan == nullptr ? nullptr : &plan->info;
+}
+
+void kiln_plan_destroy(kiln_plan* plan) { delete plan; }
+
+kiln_status kiln_conv1x1_plan(kiln_context* context, const kiln_conv1x1_desc* desc,
+                              const kiln_plan_options* options, kiln_plan** plan) {
+  return make_plan(kiln::conv1x1::plan, context, desc, options, plan);
+}
+
+kiln_status kiln_conv1x1_record(kiln_program* program, const kiln_plan* plan,
+                                const kiln_conv1x1_views* views) {
+  return guard([&] {
+    const auto& [x, weights, bias, residual, y, scratch] = given(views, "views");
+    record("conv1x1", program, plan, {x, weights, bias, residual, y, scratch});
+  });
+}
+
+kiln_status kiln_attention_plan(kiln_context* context, const kiln_attention_desc* desc,
+                                const kiln_plan_options* options, kiln_plan** plan) {
+  return make_plan(kiln::attention::plan, context, desc, options, plan);
+}
+
+kiln_status kiln_attention_record(kiln_program* program, const kiln_plan* plan,
+                                  const kiln_attention_views* views) {
+  return guard([&] {
+    const auto& [q, k, v, mask, kv_len, q_offset, sinks, y, scratch] = given(views, "views");
+    record("attention", program, plan, {q, k, v, mask, kv_len, q_offset, sinks, y, scratch});
+  });
+}

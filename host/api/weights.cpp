@@ -1,0 +1,34 @@
+// kiln/weights.h.
+#include "kiln/weights.h"
+
+#include "dispatchers/weights/pack.h"
+#include "host/api/status.h"
+
+using kiln::given;
+using kiln::given_bytes;
+using kiln::guard;
+
+kiln_status kiln_weights_measure(const kiln_weight_source* source, kiln_weight_format* format,
+                                 size_t* packed_size) {
+  return guard([&] {
+    const kiln::WeightLayout layout = kiln::WeightSource(given(source, "source")).layout();
+    kiln::require_support(layout.size <= SIZE_MAX, "weights: {} bytes do not fit this host's memory",
+                          layout.size);
+    kiln_weight_format& measured = given(format, "format");
+    given(packed_size, "packed_size") = layout.size;
+    measured = layout.format;
+  });
+}
+
+kiln_status kiln_weights_pack(const kiln_weight_source* source, void* packed, size_t packed_size) {
+  return guard([&] {
+    kiln::pack_weights(kiln::WeightSource(given(source, "source")),
+                       given_bytes(packed, packed_size, "packed"));
+  });
+}
+
+kiln_status kiln_weights_inspect(const void* packed, size_t packed_size, kiln_weight_format* format) {
+  return guard([&] {
+    given(format, "format") = kiln::read_weights_header(given_bytes(packed, packed_size, "packed"));
+  });
+}

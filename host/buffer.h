@@ -1,0 +1,35 @@
+// Device memory with checked bounds.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "host/context.h"
+
+namespace kiln {
+
+class Buffer {
+ public:
+  Buffer(std::shared_ptr<Context> context, uint64_t size);
+
+  const Context& context() const { return *context_; }
+  const Memory& memory() const { return *memory_; }
+
+  void write(uint64_t offset, std::span<const std::byte> bytes);
+  void read(uint64_t offset, std::span<std::byte> bytes);
+  // Throws, naming `what`, unless the range lies inside the buffer.
+  void check_range(std::string_view what, uint64_t offset, uint64_t size) const;
+
+ private:
+  std::shared_ptr<Context> context_;
+  uint64_t size_;
+  std::unique_ptr<Memory> memory_;
+};
+
+struct View {
+  std::shared_ptr<Buffer> buffer;  // Null where the tensor is absent.
+  uint64_t offset = 0;
+};
+
+}  // namespace kiln

@@ -1,0 +1,86 @@
+#include "host/plan.h"
+
+#include <algorithm>
+
+#include "dispatchers/error.h"
+
+namespace kiln {
+namespace {
+
+// Cuts the grid along `axis` and the later ones into parts that the device accepts.
+void split_grid(const BoundDispatch& dispatch, size_t axis, const DeviceFacts& device,
+                std::vector<BoundDispatch>& parts) {
+  if (axis == dispatch.workgroups.size()) {
+    parts.push_back(dispatch);
+    return;
+  }
+  const uint64_t count = dispatch.workgroups[axis];
+  const uint64_t most = device.max_workgroups[axis];
+  BoundDispatch part = dispatch;
+  for (uint64_t first = 0; first < count; first += most) {
+    part.parameters[axis] = static_cast<uint32_t>(first);
+    part.workgroups[axis] = static_cast<uint32_t>(std::min(count - first, most));
+    split_grid(part, axis + 1, device, parts);
+  }
+}
+
+Binding bind_buffer(const pack::BufferRef& ref, std::span<const View> views) {
+  if (ref.operand == pack::BufferRef::kAbsent) return {};
+  const View& view = views[ref.operand];
+  return {&view.buffer->memory(), view.offset + ref.offset, round_up(ref.size, 4)};
+}
+
+}  // namespace
+
+Plan::Plan(std::shared_ptr<Context> context, OpPlan op) : context_(std::move(context)), op_(std::move(op)) {
+  for (const Dispatch& dispatch : op_.dispatches) pipelines_.push_back(&context_->pipeline(dispatch.call));
+}
+
+void Plan::check_view(const Operand& operand, const View& view) const {
+  if (operand.size == 0) {
+    require(!view.buffer || operand.is_scratch, "{} is given, but the plan was made without it",
+            operand.name);
+    return;
+  }
+  require(view.buffer != nullptr, "{} is missing: the plan needs {} bytes of it", operand.name, operand.size);
+  require(&view.buffer->context() == context_.get(), "{} is in a buffer of another context", operand.name);
+  const uint32_t alignment = context_->facts().view_alignment;
+  require(view.offset % alignment == 0, "{}: offset {} is not a multiple of {}", operand.name, view.offset,
+          alignment);
+  view.buffer->check_range(operand.name, view.offset, operand.size);
+}
+
+void Plan::check_overlaps(std::span<const View> views) const {
+  for (size_t i = 0; i < views.size(); ++i) {
+    const Operand& output = op_.operands[i];
+    if (!output.written || output.size == 0) continue;
+    for (size_t j = 0; j < views.size(); ++j) {
+      const Operand& other = op_.operands[j];
+      if (i == j || other.size == 0 || views[i].buffer != views[j].buffer) continue;
+      const bool apart =
+          views[i].offset + output.size <= views[j].offset || views[j].offset + other.size <= views[i].offset;
+      const bool in_place =
+          output.in_place_of == j && views[i].offset == views[j].offset && output.size == other.size;
+      require(apart || in_place, "{} overlaps {}", output.name, other.name);
+    }
+  }
+}
+
+std::vector<BoundDispatch> Plan::bind(std::span<const View> views) const {
+  for (size_t i = 0; i < views.size(); ++i) check_view(op_.operands[i], views[i]);
+  check_overlaps(views);
+
+  std::vector<BoundDispatch> bound;
+  for (size_t i = 0; i < pipelines_.size(); ++i) {
+    const Dispatch& dispatch = op_.dispatches[i];
+    BoundDispatch whole{
+        .pipeline = pipelines_[i], .parameters = dispatch.call.parameters, .workgroups = dispatch.workgroups};
+    whole.parameters.insert(whole.parameters.begin(), pack::kFirstGroupWords, 0);
+    for (const pack::BufferRef& ref : dispatch.call.buffers)
+      whole.bindings.push_back(bind_buffer(ref, views));
+    split_grid(whole, 0, context_->facts(), bound);
+  }
+  return bound;
+}
+
+}  // namespace kiln

@@ -1,0 +1,32 @@
+// A planner's dispatches, compiled for one context.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "dispatchers/op_plan.h"
+#include "host/buffer.h"
+
+namespace kiln {
+
+class Plan {
+ public:
+  Plan(std::shared_ptr<Context> context, OpPlan op);
+
+  const Context& context() const { return *context_; }
+  const OpPlan& op() const { return op_; }
+
+  // Checks one view for each operand, and gives the dispatches that run on them.
+  std::vector<BoundDispatch> bind(std::span<const View> views) const;
+
+ private:
+  void check_view(const Operand& operand, const View& view) const;
+  void check_overlaps(std::span<const View> views) const;
+
+  std::shared_ptr<Context> context_;
+  OpPlan op_;
+  std::vector<const Pipeline*> pipelines_;  // One a dispatch; the context owns them.
+};
+
+}  // namespace kiln

@@ -1,0 +1,41 @@
+#include "host/vulkan/device.h"
+
+namespace kiln::vulkan {
+
+Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical)
+    : instance_(std::move(instance)), physical_(std::move(physical)), device_(nullptr, {}) {
+  std::vector<const char*> extensions;
+  if (physical_.has_matrices()) extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
+  if (physical_.is_portability_subset) extensions.push_back("VK_KHR_portability_subset");
+
+  // Robust buffer access stays off: kernels keep within their bindings themselves.
+  const MatrixFeatures matrix_features(VK_TRUE);
+  const float priority = 0.5f;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = physical_.queue_family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = physical_.has_matrices() ? &matrix_features.chain : nullptr,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data()};
+  VkDevice device = VK_NULL_HANDLE;
+  const VkResult result = instance_->vk().vkCreateDevice(physical_.handle, &info, nullptr, &device);
+  if (result == VK_SUCCESS) {
+    vk_ = instance_->load_device_functions(device);
+    device_ = {device, {vk_.vkDestroyDevice}};
+    vk_.vkGetDeviceQueue(device, physical_.queue_family, 0, &queue_);
+  }
+  check(result, "open the device");
+}
+
+VkResult Device::submit(VkCommandBuffer commands, VkFence fence) const {
+  const VkSubmitInfo info{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  const std::scoped_lock lock(queue_mutex_);
+  return vk_.vkQueueSubmit(queue_, 1, &info, fence);
+}
+
+}  // namespace kiln::vulkan

@@ -1,0 +1,69 @@
+// A logical device, its queue, and ownership of the objects made from it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "host/vulkan/physical_device.h"
+
+namespace kiln::vulkan {
+
+// Destroys one object of a device. Device::create fills it.
+template <class Handle>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (handle_ != VK_NULL_HANDLE) destroy_(device_, handle_, nullptr);
+  }
+
+  Handle get() const { return handle_; }
+  const Handle* address() const { return &handle_; }
+
+ private:
+  friend class Device;
+
+  Handle handle_ = VK_NULL_HANDLE;
+  VkDevice device_ = VK_NULL_HANDLE;
+  void(VKAPI_PTR* destroy_)(VkDevice, Handle, const VkAllocationCallbacks*) = nullptr;
+};
+
+class Device {
+ public:
+  Device(std::shared_ptr<Instance> instance, PhysicalDevice physical);
+
+  VkDevice handle() const { return device_.get(); }
+  const VolkDeviceTable& vk() const { return vk_; }
+  const PhysicalDevice& physical() const { return physical_; }
+  void check(VkResult result, const char* action) const { instance_->check(result, action); }
+
+  // Calls `make(device, args..., allocator, &handle)`, the form of every vkCreate function.
+  template <class Handle, class Make, class Destroy, class... Args>
+  void create(Owned<Handle>& owner, const char* action, Make make, Destroy destroy, Args... args) const {
+    Handle made = VK_NULL_HANDLE;
+    const VkResult result = make(handle(), args..., nullptr, &made);
+    if (result == VK_SUCCESS) owner.handle_ = made;
+    owner.device_ = handle();
+    owner.destroy_ = destroy;
+    check(result, action);
+  }
+
+  VkResult submit(VkCommandBuffer commands, VkFence fence) const;
+
+ private:
+  struct Destroyer {
+    PFN_vkDestroyDevice destroy;
+    void operator()(VkDevice device) const { destroy(device, nullptr); }
+  };
+
+  std::shared_ptr<Instance> instance_;
+  PhysicalDevice physical_;
+  VolkDeviceTable vk_{};
+  std::unique_ptr<VkDevice_T, Destroyer> device_;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  mutable std::mutex queue_mutex_;
+};
+
+}  // namespace kiln::vulkan

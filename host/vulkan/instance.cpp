@@ -1,0 +1,128 @@
+#include "host/vulkan/instance.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "dispatchers/error.h"
+
+namespace kiln::vulkan {
+namespace {
+
+constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
+
+void load_loader() {
+  static const VkResult loaded = volkInitialize();
+  require_support(loaded == VK_SUCCESS, "no Vulkan loader is installed");
+  require_support(volkGetInstanceVersion() >= VK_API_VERSION_1_1, "the Vulkan loader is older than 1.1");
+}
+
+Error error_of(VkResult result, const char* action) {
+  const auto error = [&](kiln_status status, std::string_view cause) {
+    return Error(status, fmt::format("cannot {}: {} (VkResult {})", action, cause, int{result}));
+  };
+  switch (result) {
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+      return error(KILN_OUT_OF_MEMORY, "host memory ran out");
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+      return error(KILN_OUT_OF_MEMORY, "device memory ran out");
+    case VK_ERROR_TOO_MANY_OBJECTS:
+      return error(KILN_OUT_OF_MEMORY, "the driver allows no more objects");
+    case VK_ERROR_INCOMPATIBLE_DRIVER:
+      return error(KILN_UNSUPPORTED, "no Vulkan driver is installed");
+    case VK_ERROR_LAYER_NOT_PRESENT:
+      return error(KILN_UNSUPPORTED, "the validation layer is missing or fails to load");
+    case VK_ERROR_DEVICE_LOST:
+      return error(KILN_DEVICE_FAILURE, "the device was lost");
+    default:
+      return error(KILN_DEVICE_FAILURE, "the driver failed");
+  }
+}
+
+}  // namespace
+
+bool has_extension(const std::vector<VkExtensionProperties>& extensions, const char* name) {
+  return std::ranges::any_of(extensions,
+                             [&](const auto& each) { return std::string_view(each.extensionName) == name; });
+}
+
+Instance::Instance(bool validate) {
+  load_loader();
+  create(validate);
+#define KILN_LOAD(name) vk_.name = reinterpret_cast<PFN_##name>(vkGetInstanceProcAddr(instance_, #name));
+  KILN_INSTANCE_FUNCTIONS(KILN_LOAD)
+#undef KILN_LOAD
+  if (!validate) return;
+  try {
+    listen_to_validation();
+  } catch (...) {
+    vk_.vkDestroyInstance(instance_, nullptr);
+    throw;
+  }
+}
+
+Instance::~Instance() {
+  if (messenger_ != VK_NULL_HANDLE) vk_.vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
+  vk_.vkDestroyInstance(instance_, nullptr);
+}
+
+void Instance::create(bool validate) {
+  std::vector<const char*> extensions;
+  if (validate) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  // MoltenVK's devices are listed only on request.
+  const bool portability =
+      has_extension(enumerate(VkExtensionProperties{}, vkEnumerateInstanceExtensionProperties, nullptr),
+                    VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+  if (portability) extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+
+  const VkApplicationInfo application{
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Kiln", .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .flags = portability ? VkInstanceCreateFlags{VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR} : 0,
+      .pApplicationInfo = &application,
+      .enabledLayerCount = validate ? 1u : 0u,
+      .ppEnabledLayerNames = &kValidationLayer,
+      .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+      .ppEnabledExtensionNames = extensions.data()};
+  check(vkCreateInstance(&info, nullptr, &instance_), "start Vulkan");
+}
+
+void Instance::listen_to_validation() {
+  const auto keep = [](VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                       const VkDebugUtilsMessengerCallbackDataEXT* data, void* self) -> VkBool32 {
+    auto& instance = *static_cast<Instance*>(self);
+    const std::scoped_lock lock(instance.finding_mutex_);
+    if (instance.first_finding_.empty()) instance.first_finding_ = data->pMessage;
+    return VK_FALSE;
+  };
+  const VkDebugUtilsMessengerCreateInfoEXT info{
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+      .pfnUserCallback = keep,
+      .pUserData = this};
+  check(vk_.vkCreateDebugUtilsMessengerEXT(instance_, &info, nullptr, &messenger_),
+        "listen to the validation layer");
+}
+
+VolkDeviceTable Instance::load_device_functions(VkDevice device) const {
+  // volk finds device functions through a global of its own, which belongs to one instance at a time.
+  static std::mutex volk_mutex;
+  const std::scoped_lock lock(volk_mutex);
+  VolkDeviceTable table{};
+  volkLoadInstanceOnly(instance_);
+  volkLoadDeviceTable(&table, device);
+  return table;
+}
+
+void Instance::check(VkResult result, const char* action) {
+  std::unique_lock lock(finding_mutex_);
+  const std::string finding = std::exchange(first_finding_, {});
+  lock.unlock();
+  if (!finding.empty())
+    throw Error(KILN_DEVICE_FAILURE, fmt::format("cannot {}: validation: {}", action, finding));
+  if (result < VK_SUCCESS) throw error_of(result, action);
+}
+
+}  // namespace kiln::vulkan

@@ -1,0 +1,75 @@
+#include "host/vulkan/pipeline.h"
+
+#include "dispatchers/error.h"
+
+namespace kiln::vulkan {
+
+void ComputePipeline::create_layouts(const Device& device, const pack::KernelCall& call) {
+  const VolkDeviceTable& vk = device.vk();
+  std::vector<VkDescriptorSetLayoutBinding> bindings(call.buffers.size());
+  for (uint32_t i = 0; i < bindings.size(); ++i) {
+    bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+  }
+  const VkDescriptorSetLayoutCreateInfo set{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = static_cast<uint32_t>(bindings.size()),
+                                            .pBindings = bindings.data()};
+  device.create(set_layout_, "create a descriptor set layout", vk.vkCreateDescriptorSetLayout,
+                vk.vkDestroyDescriptorSetLayout, &set);
+
+  const VkPushConstantRange parameters{
+      .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+      .size = static_cast<uint32_t>((pack::kFirstGroupWords + call.parameters.size()) * sizeof(uint32_t))};
+  const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = set_layout_.address(),
+                                          .pushConstantRangeCount = 1,
+                                          .pPushConstantRanges = &parameters};
+  device.create(layout_, "create a pipeline layout", vk.vkCreatePipelineLayout, vk.vkDestroyPipelineLayout,
+                &layout);
+}
+
+ComputePipeline::ComputePipeline(const Device& device, std::span<const uint32_t> spirv,
+                                 const pack::KernelCall& call) {
+  const VolkDeviceTable& vk = device.vk();
+  const std::string action = fmt::format("compile {}", call.variant->name);
+  create_layouts(device, call);
+
+  Owned<VkShaderModule> module;
+  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = spirv.size_bytes(),
+                                      .pCode = spirv.data()};
+  device.create(module, action.c_str(), vk.vkCreateShaderModule, vk.vkDestroyShaderModule, &code);
+
+  std::vector<VkSpecializationMapEntry> entries(call.constants.size());
+  for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, id * 4, 4};
+  const VkSpecializationInfo constants{.mapEntryCount = static_cast<uint32_t>(entries.size()),
+                                       .pMapEntries = entries.data(),
+                                       .dataSize = std::span(call.constants).size_bytes(),
+                                       .pData = call.constants.data()};
+  VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                   .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                             .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                             .module = module.get(),
+                                             .pName = "main",
+                                             .pSpecializationInfo = &constants},
+                                   .layout = layout_.get()};
+
+  // Matrix kernels need full subgroups of the size that was probed.
+  const PhysicalDevice& physical = device.physical();
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = physical.description.facts.subgroup_size};
+  if ((call.variant->features & pack::kCooperativeMatrix) != 0) {
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    if (physical.can_fix_subgroup_size) {
+      require_support(call.constants[0] / subgroup.requiredSubgroupSize <= physical.max_fixed_subgroups,
+                      "cannot {}: the device allows {} subgroups a workgroup", action,
+                      physical.max_fixed_subgroups);
+      info.stage.pNext = &subgroup;
+    }
+  }
+  device.create(pipeline_, action.c_str(), vk.vkCreateComputePipelines, vk.vkDestroyPipeline,
+                VkPipelineCache{}, 1u, &info);
+}
+
+}  // namespace kiln::vulkan

@@ -1,0 +1,134 @@
+// What a workgroup attends to, and where its results go. It takes TILE_ROWS rows of one KV head, where a row
+// is (query, head of the group), so that the group's heads share each key. It walks its split of the keys
+// that any of those rows can see, TILE_KEYS at a time. The includer sets both sizes.
+#include "result.h"
+
+DEFINE_LOADS(q, Q_TYPE)
+DEFINE_LOADS(k, K_TYPE)
+DEFINE_LOADS(v, V_TYPE)
+DEFINE_LOADS(mask, MASK_TYPE)
+
+uint sequence, kv_head, split, first_row, last_row;
+uint key_count;
+int query_offset;
+// Ranges are (begin, end).
+uvec2 seen_by_any, seen_by_all, split_tiles;
+
+// Rows past the end repeat the last, and are not stored.
+uint clamp_row(uint tile_row) { return min(first_row + tile_row, last_row); }
+uint head_of(uint row) { return kv_head * GROUP + row % GROUP; }
+uint tensor_row(uint row) { return (sequence * p.queries + row / GROUP) * p.heads + head_of(row); }
+
+// Stale cells are never read: a zero weight would not cancel their NaN.
+uint cache_row(uint key) {
+  return (sequence * p.keys + clamp(key, seen_by_any.x, seen_by_any.y - 1)) * p.kv_heads + kv_head;
+}
+
+uvec2 visible_keys(uint row) {
+  uint query = row / GROUP;
+  uint through = query_offset >= 0 ? uint(query_offset) + query + 1 : uint(max(query_offset + int(query) + 1, 0));
+  uint end = p.causal != 0 ? min(through, key_count) : key_count;
+  return uvec2(min(through - min(through, p.window), end), end);
+}
+
+void locate_tile() {
+  sequence = workgroup_id().z;
+  kv_head = workgroup_id().x % p.kv_heads;
+  split = workgroup_id().x / p.kv_heads;
+  // Late queries see the most keys, so they start first.
+  uint rows = p.queries * GROUP;
+  first_row = (divide_up(rows, TILE_ROWS) - 1 - workgroup_id().y) * TILE_ROWS;
+  last_row = min(first_row + TILE_ROWS, rows) - 1;
+
+  key_count = HAS_KV_LEN ? uint(clamp(int(kv_len_u32[sequence]), 0, int(p.keys))) : p.keys;
+  query_offset = HAS_Q_OFFSET ? int(q_offset_u32[sequence]) : int(key_count) - int(p.queries);
+  uvec2 first = visible_keys(first_row), last = visible_keys(last_row);
+  seen_by_any = uvec2(first.x, last.y);
+  seen_by_all = uvec2(last.x, first.y);
+
+  uint begin = first.x / TILE_KEYS;
+  uint end = first.x < last.y ? divide_up(last.y, TILE_KEYS) : begin;
+  uint share = divide_up(end - begin, p.splits);
+  split_tiles = min(begin + uvec2(split, split + 1) * share, end);
+}
+
+uint mask_row_start(uint row) {
+  return sequence * p.mask_sequence_stride + head_of(row) * p.mask_head_stride + row / GROUP * p.keys;
+}
+
+// Bit i is set if the mask shows any row a key of tile 32 * scanned_run + i.
+shared uint shown_tiles;
+uint scanned_run = ~0u, scanned_tiles;
+
+void scan_mask(uint run) {
+  barrier();
+  if (gl_LocalInvocationIndex == 0) shown_tiles = 0;
+  barrier();
+  uvec2 keys = min(clamp(uvec2(run, run + 1) * 32, split_tiles.x, split_tiles.y) * TILE_KEYS, seen_by_any.y);
+  uint row_step = p.mask_head_stride == 0 ? GROUP : 1;
+  uint shown = 0;
+  for (uint key = keys.x + gl_LocalInvocationIndex; key < keys.y; key += WORKGROUP_SIZE) {
+    uint bit = 1u << (key / TILE_KEYS % 32);
+    for (uint row = first_row / row_step * row_step; row <= last_row && (shown & bit) == 0; row += 4 * row_step) {
+      [[unroll]] for (uint i = 0; i < 4; ++i) {
+        float mask = load_mask(mask_row_start(min(row + i * row_step, last_row)) + key);
+        if (floatBitsToUint(mask) != MINUS_INFINITY_BITS) shown |= bit;
+      }
+    }
+  }
+  if (shown != 0) atomicOr(shown_tiles, shown);
+  barrier();
+  scanned_run = run;
+  scanned_tiles = shown_tiles;
+}
+
+// The first tile from `tile` on that the mask does not hide whole; split_tiles.y or more if there is none.
+uint next_tile(uint tile) {
+  if (MASK_TYPE == TYPE_NONE) return tile;
+  for (; tile < split_tiles.y; tile = (tile / 32 + 1) * 32) {
+    if (tile / 32 != scanned_run) scan_mask(tile / 32);
+    uint ahead = scanned_tiles >> (tile % 32);
+    if (ahead != 0) return tile + findLSB(ahead);
+  }
+  return tile;
+}
+
+// The built-in may have only f16's precision, which a large softcap would magnify.
+float exact_tanh(float x) {
+  float square = x * x, decay = exp(-2 * abs(x));
+  if (square < 0.01) return x * (1 + square * (-1.0 / 3 + square * (2.0 / 15)));
+  return sign(x) * (1 - decay) / (1 + decay);
+}
+
+// `scale` is p.scale, times whatever undoes a gain on q.
+float score_of(float product, float scale, uint row, uint key) {
+  precise float score = HAS_SOFTCAP ? exact_tanh(product * scale / p.softcap) * (p.softcap * score_unit())
+                                    : product * (scale * score_unit());
+  if (MASK_TYPE == TYPE_NONE) return score;
+  float mask = load_mask(mask_row_start(row) + min(key, p.keys - 1));
+  return floatBitsToUint(mask) == MINUS_INFINITY_BITS ? mask : score + mask;
+}
+
+float hide_outside(uvec2 keys, uint key, float score) {
+  return key >= keys.x && key < keys.y ? score : hidden_score();
+}
+
+// Call with the row's final state, before store_values; the result goes into that call.
+float finish_row(uint tile_row, vec2 state, bool writes_state) {
+  uint row = tensor_row(clamp_row(tile_row));
+  if (!SPLIT) return normaliser(row, state);
+  if (writes_state && first_row + tile_row <= last_row) {
+    partials_u32x2[(first_partial_quad(row, split) + VALUE_QUADS) * 2] = floatBitsToUint(state);
+  }
+  return 1;
+}
+
+void store_values(uint tile_row, uint column, vec2 values, float factor) {
+  if (first_row + tile_row > last_row || column >= VALUE_QUADS * 4) return;
+  uint row = tensor_row(first_row + tile_row);
+  if (SPLIT) {
+    partials_u32x2[first_partial_quad(row, split) * 2 + column / 2] = floatBitsToUint(values);
+  } else {
+    store_result(row, column, values * factor);
+  }
+}

@@ -1,0 +1,66 @@
+// Float tensors, read and written through 32-bit words so that no kernel needs 16-bit storage.
+
+// The values of kiln_type.
+const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2;
+
+// Defines the loads of buffer `name`. Indices count elements. A pair or quad starts at any index and holds
+// zeros from `count` on; `aligned` promises that index and count are multiples of its length.
+#define DEFINE_LOADS(name, type)                                                        \
+  float load_##name(uint index) {                                                       \
+    if (type == TYPE_F32) return uintBitsToFloat(name##_u32[index]);                    \
+    return unpackHalf2x16(name##_u32[index / 2] >> (index % 2 * 16)).x;                 \
+  }                                                                                     \
+  vec2 load_##name##_pair(uint index, int count, bool aligned) {                        \
+    if (count <= 0) return vec2(0);                                                     \
+    if (!aligned) return vec2(load_##name(index), count > 1 ? load_##name(index + 1) : 0); \
+    if (type == TYPE_F32) return uintBitsToFloat(name##_u32x2[index / 2]);              \
+    return unpackHalf2x16(name##_u32[index / 2]);                                       \
+  }                                                                                     \
+  vec4 load_##name##_quad(uint index, int count, bool aligned) {                        \
+    if (count <= 0) return vec4(0);                                                     \
+    if (!aligned) {                                                                     \
+      return vec4(load_##name##_pair(index, count, false), load_##name##_pair(index + 2, count - 2, false)); \
+    }                                                                                   \
+    if (type == TYPE_F32) return uintBitsToFloat(name##_u32x4[index / 4]);              \
+    uvec2 words = name##_u32x2[index / 4];                                              \
+    return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y));                      \
+  }
+
+// Defines the stores of buffer `name`, with the same conventions. A lone f16 shares its word with another
+// invocation's, hence the atomics.
+#define DEFINE_STORES(name, type)                                                       \
+  void store_##name(uint index, float value) {                                          \
+    if (type == TYPE_F32) {                                                             \
+      name##_u32[index] = floatBitsToUint(value);                                       \
+    } else {                                                                            \
+      uint shift = index % 2 * 16;                                                      \
+      atomicAnd(name##_u32[index / 2], 0xffff0000u >> shift);                           \
+      atomicOr(name##_u32[index / 2], packHalf2x16(vec2(value, 0)) << shift);           \
+    }                                                                                   \
+  }                                                                                     \
+  void store_##name##_pair(uint index, int count, bool aligned, vec2 values) {          \
+    if (count <= 0) return;                                                             \
+    if (!aligned && (index % 2 != 0 || count == 1)) {                                   \
+      store_##name(index, values.x);                                                    \
+      if (count > 1) store_##name(index + 1, values.y);                                 \
+    } else if (type == TYPE_F32) {                                                      \
+      name##_u32x2[index / 2] = floatBitsToUint(values);                                \
+    } else {                                                                            \
+      name##_u32[index / 2] = packHalf2x16(values);                                     \
+    }                                                                                   \
+  }
+
+// Eight f16 values: what one invocation moves at a time for the matrix units.
+uvec4 pack_octet(vec4 low, vec4 high) {
+  return uvec4(packHalf2x16(low.xy), packHalf2x16(low.zw), packHalf2x16(high.xy), packHalf2x16(high.zw));
+}
+
+// The power of two that brings a row with this largest magnitude just under 2^15, where f16 keeps the most
+// of its smaller values. It and its inverse are both normal numbers.
+float gain_for_f16(float largest) {
+  int exponent = int(floatBitsToUint(largest) >> 23) - 127;
+  return uintBitsToFloat(uint(127 + clamp(14 - exponent, -126, 126)) << 23);
+}
+
+vec2 invert_gains(vec2 gains) { return uintBitsToFloat(uvec2(254u << 23) - floatBitsToUint(gains)); }
+float invert_gain(float gain) { return invert_gains(vec2(gain)).x; }

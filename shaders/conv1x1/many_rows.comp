@@ -1,0 +1,62 @@
+#version 460
+// conv1x1 on matrix units, for so many rows that arithmetic is the cost. OUTPUT_SUBGROUPS subgroups side by
+// side share each stage of x, STEPS steps deep, while the next stage and its weights load. Where tiles are
+// too few to fill the device, the grid's z splits the depth and conv1x1_finish adds the slices.
+#include "interface.h"
+
+const uint HELD_STEPS = 2 * STEPS;
+
+#include "common/grid.h"
+#include "common/staging.h"
+#include "common/tensor.h"
+#include "layout.h"
+#include "epilogue.h"
+#include "fragments.h"
+
+const uint TILE_ROWS = WORKGROUP_SIZE / LANES / OUTPUT_SUBGROUPS * SUBGROUP_ROWS;
+const uint STAGE_OCTETS = STEPS * STEP_CHUNKS * 2;
+
+DEFINE_STAGE(x, TILE_ROWS, STAGE_OCTETS, 2, read_x)
+
+uvec4 load_x_octet(uint origin, uint row, uint octet) { return x_tile[origin + row * x_STRIDE + octet]; }
+
+void fetch_stage(uint stage) {
+  fetch_x(workgroup_id().x * TILE_ROWS, stage * STAGE_OCTETS);
+  [[unroll]] for (uint step = 0; step < STEPS; ++step) fetch_step(STEPS + step, stage * STEPS + step);
+}
+
+void store_sums(uint first_row, uint first_pair) {
+  [[unroll]] for (uint i = 0; i < FRAGMENTS * BLOCKS * SUM_ELEMENTS; ++i) {
+    uint sum = i / SUM_ELEMENTS, element = i % SUM_ELEMENTS;
+    if (!starts_pair(element)) continue;
+    uvec2 place = pair_place(sum, element);
+    uint row = first_row + place.x, pair = first_pair + place.y;
+    vec2 values = restore_range(row, pair, pair_sums(sum, element));
+    if (!SPLIT) {
+      store_outputs(row, pair, values);
+    } else if (row < p.rows && pair * 2 < p.outputs) {
+      partials_u32x2[partial_index(workgroup_id().z, row, pair)] = floatBitsToUint(values);
+    }
+  }
+}
+
+void main() {
+  uint tile_row = gl_SubgroupID / OUTPUT_SUBGROUPS * SUBGROUP_ROWS;
+  uint first_pair = (workgroup_id().y * OUTPUT_SUBGROUPS + gl_SubgroupID % OUTPUT_SUBGROUPS) * SUBGROUP_PAIRS;
+  uint first_stage = workgroup_id().z * p.split_stages;
+  uint end_stage = min(first_stage + p.split_stages, divide_up(p.chunks * 2, STAGE_OCTETS));
+
+  start_sums(first_pair);
+  fetch_stage(first_stage);
+  for (uint stage = first_stage; stage < end_stage; ++stage) {
+    uint copy = stage % 2;
+    publish_x(copy);
+    [[unroll]] for (uint cell = 0; cell < STEPS * STEP_CELLS; ++cell) copy_cell(cell, STEPS * STEP_CELLS + cell);
+    fetch_stage(min(stage + 1, end_stage - 1));
+    barrier();
+    [[unroll]] for (uint step = 0; step < STEPS; ++step) {
+      multiply_step(step, (copy * TILE_ROWS + tile_row) * x_STRIDE + step * STEP_CHUNKS * 2);
+    }
+  }
+  store_sums(workgroup_id().x * TILE_ROWS + tile_row, first_pair);
+}

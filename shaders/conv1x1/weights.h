@@ -1,0 +1,117 @@
+// Reads packed weights (docs/weights.md). A cell is two outputs by a chunk of 16 inputs, in BITS words.
+// Its 16 duos each hold two neighbouring inputs of one output.
+// The includer sets HELD_CELLS, the number of cells that an invocation keeps in registers.
+
+// The values of kiln_code_mapping.
+const uint CODES_SYMMETRIC = 0, CODES_OFFSET = 1, CODES_MINIMUM = 2, CODES_ZERO_POINT = 3;
+
+const bool DENSE = BITS >= 16;
+const uint HEADER_WORDS = 32;
+// Three-bit codes are a two-bit plane and then a one-bit plane.
+const uint LOW_BITS = BITS == 3 ? 2 : BITS;
+
+uint cell_words[HELD_CELLS * BITS];
+// One value for each output of the pair, still packed so that nothing waits for the load.
+uvec2 cell_scales[HELD_CELLS], cell_terms[HELD_CELLS];
+
+uvec2 load_parameters(uint first_word, uint index) {
+  if (SCALE_TYPE == TYPE_F32) return weights_u32x2[first_word / 2 + index];
+  return uvec2(weights_u32[first_word + index], 0);
+}
+
+vec2 unpack_parameters(uvec2 words) {
+  return SCALE_TYPE == TYPE_F32 ? uintBitsToFloat(words) : unpackHalf2x16(words.x);
+}
+
+// `chunk` must exist. Pairs past the end repeat the last tile's.
+void fetch_cell(uint cell, uint pair, uint chunk) {
+  uint tile = min(pair / 8, p.weight_tiles - 1);
+  uint block = tile * p.weight_blocks + chunk / 4;
+  uint slot = pair % 8 * 4 + chunk % 4;
+  uint first = cell * BITS;
+  [[unroll]] for (uint piece = 0; piece < BITS / 4; ++piece) {
+    uvec4 words = weights_u32x4[HEADER_WORDS / 4 + block * (8 * BITS) + piece * 32 + slot];
+    [[unroll]] for (uint i = 0; i < 4; ++i) cell_words[first + piece * 4 + i] = words[i];
+  }
+  if (BITS < 4) {
+    uvec2 words = weights_u32x2[HEADER_WORDS / 2 + block * (16 * BITS) + slot];
+    [[unroll]] for (uint i = 0; i < 2; ++i) cell_words[first + i] = words[i];
+  }
+  if (BITS == 3) cell_words[first + BITS - 1] = weights_u32[HEADER_WORDS + block * (32 * BITS) + 64 + slot];
+  if (DENSE) return;
+
+  uint group = GROUP_CHUNKS == 0 ? 0 : chunk / max(GROUP_CHUNKS, 1);
+  uint index = (tile * p.weight_groups + group) * 8 + pair % 8;
+  cell_scales[cell] = load_parameters(p.scales_word, index);
+  if (MAPPING != CODES_SYMMETRIC) cell_terms[cell] = load_parameters(p.terms_word, index);
+}
+
+void copy_cell(uint to, uint from) {
+  [[unroll]] for (uint i = 0; i < BITS; ++i) cell_words[to * BITS + i] = cell_words[from * BITS + i];
+  if (!DENSE) cell_scales[to] = cell_scales[from];
+  if (MAPPING != CODES_SYMMETRIC) cell_terms[to] = cell_terms[from];
+}
+
+// The duo with inputs `k` and `k + 1` of the pair's output `side`.
+uint duo_of(uint side, uint k) { return k / 8 * 8 + side * 4 + k % 8 / 2; }
+
+// Codes become floats without a conversion: left where they are in an f16's mantissa, under the exponent
+// that gives their lowest bit the value 1, they read as code_bias + code.
+uint code_position(uint duo) { return duo * LOW_BITS % 8; }
+float code_bias(uint duo) { return float(1024 >> code_position(duo)); }
+
+uint biased_codes(uint cell, uint duo) {
+  uint position = code_position(duo);
+  uint word = cell_words[cell * BITS + duo * LOW_BITS / 16] >> (duo * LOW_BITS & 8);
+  uint codes = word & ((1u << LOW_BITS % 16) - 1) * 0x10001u << position;
+  if (BITS == 3) codes |= (cell_words[cell * BITS + BITS - 1] >> duo & 0x10001u) << (position + 2);
+  return codes | (25 - position) * 0x4000400u;
+}
+
+// Every mapping is scale * (code - zero) + offset.
+const bool HAS_OFFSET = MAPPING == CODES_OFFSET || MAPPING == CODES_MINIMUM;
+
+float code_zero(uint cell, uint side) {
+  if (MAPPING == CODES_ZERO_POINT) return unpack_parameters(cell_terms[cell])[side];
+  return MAPPING == CODES_MINIMUM ? 0 : float(1u << (BITS - 1));
+}
+
+vec2 decode_duo(uint cell, uint side, uint k) {
+  uint duo = duo_of(side, k);
+  if (DENSE) {
+    uint first = cell * BITS + duo * BITS / 16;
+    if (BITS == 16) return unpackHalf2x16(cell_words[first]);
+    return uintBitsToFloat(uvec2(cell_words[first], cell_words[first + BITS / 32]));
+  }
+  // Reassociating would scale the bias too, and lose the low bits.
+  precise vec2 biased = unpackHalf2x16(biased_codes(cell, duo));
+  precise vec2 centred = MAPPING == CODES_ZERO_POINT ? biased - code_bias(duo) - code_zero(cell, side)
+                                                     : biased - (code_bias(duo) + code_zero(cell, side));
+  float scale = unpack_parameters(cell_scales[cell])[side];
+  return HAS_OFFSET ? fma(centred, vec2(scale), vec2(unpack_parameters(cell_terms[cell])[side]))
+                    : centred * scale;
+}
+
+#ifdef KILN_HAS_FLOAT16
+// The powers of two that keep each output's weights within f16's range.
+vec2 load_gains(uint pair) {
+  if (BITS == 16) return vec2(1);
+  return uintBitsToFloat(weights_u32x2[p.gains_word / 2 + min(pair, p.weight_tiles * 8 - 1)]);
+}
+
+// decode_duo times the output's gain, rounded once.
+f16vec2 decode_duo_f16(uint cell, uint side, uint k, vec2 gains) {
+  uint duo = duo_of(side, k);
+  if (BITS == 16) return unpackFloat2x16(cell_words[cell * BITS + duo * BITS / 16]);
+  if (BITS == 32 || SCALE_TYPE == TYPE_F32) return f16vec2(decode_duo(cell, side, k) * gains[side]);
+
+  // A zero point stored as f16 is a whole number, so this is exact.
+  precise f16vec2 centred =
+      unpackFloat2x16(biased_codes(cell, duo)) - float16_t(code_bias(duo) + code_zero(cell, side));
+  precise f16vec2 scales = unpackFloat2x16(cell_scales[cell].x) * f16vec2(gains);
+  if (!HAS_OFFSET) return centred * scales[side];
+  f16vec2 offsets = unpackFloat2x16(cell_terms[cell].x) * f16vec2(gains);
+  precise f16vec2 fused = fma(centred, f16vec2(scales[side]), f16vec2(offsets[side]));
+  return fused;
+}
+#endif
