@@ -3,9 +3,9 @@
 find_package(SPIRV-Tools CONFIG QUIET)
 find_package(SPIRV-Tools-opt CONFIG QUIET)
 find_package(glslang CONFIG QUIET)
-if(NOT glslang_FOUND OR glslang_VERSION VERSION_LESS 14 OR NOT SPIRV-Tools-opt_FOUND)
+if(NOT glslang_FOUND OR glslang_VERSION VERSION_LESS 15 OR NOT SPIRV-Tools-opt_FOUND)
   message(FATAL_ERROR
-    "makeshader needs SPIRV-Tools and glslang 14 or later, for cooperative matrices (glslang found: "
+    "makeshader needs SPIRV-Tools and glslang 15 or later (glslang found: "
     "'${glslang_VERSION}'). Run ./dev build, or add newer ones to CMAKE_PREFIX_PATH.")
 endif()
 find_package(SPIRV-Headers CONFIG REQUIRED)

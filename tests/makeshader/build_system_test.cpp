@@ -63,7 +63,7 @@ TEST_F(BuildSystem, AnOldGlslangFailsTheConfigure) {
   const Outcome outcome =
       configure("NONE", R"(include("${kiln}/cmake/shader_compiler.cmake"))", "-Dglslang_DIR=\"$PWD/old\"");
   EXPECT_NE(outcome.status, 0);
-  EXPECT_THAT(outcome.output, HasSubstr("glslang 14 or later"));
+  EXPECT_THAT(outcome.output, HasSubstr("glslang 15 or later"));
   EXPECT_THAT(outcome.output, HasSubstr("12.0.0"));
 }
 
