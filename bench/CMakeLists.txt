@@ -13,6 +13,8 @@ if(ggml_FOUND)
   message(STATUS "kiln bench will also time ggml, from ${ggml_DIR}")
   target_sources(kiln_cli PRIVATE peers/ggml.cpp peers/ggml_graph.cpp)
   target_link_libraries(kiln_cli PRIVATE ggml::ggml ggml::ggml-base)
+  # A program's run path finds only the libraries that it names, so it must name ggml's backends too.
+  target_link_options(kiln_cli PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
 else()
   target_sources(kiln_cli PRIVATE peers/no_ggml.cpp)
 endif()

@@ -33,6 +33,7 @@ CLI::App* with_plan_options(CLI::App* command, Options& options) {
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
   command->add_option("--seed", options.seed, "The seed of generated data and sampled checks")
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
       ->capture_default_str();
   return command;
 }
