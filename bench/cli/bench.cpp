@@ -30,6 +30,7 @@ Suite named_suite(const std::string& name) {
     for (auto& [title, recipes] : op.suites()) std::ranges::move(recipes, std::back_inserter(suites[title]));
   }
   std::vector<std::string> titles;
+  titles.reserve(suites.size());
   for (const auto& [title, recipes] : suites) titles.push_back(title);
   const std::string& title = titles[parse_word("a suite", titles, name)];
   return {title, suites[title]};
@@ -84,7 +85,7 @@ Measurement measure_row(const Row& row, uint64_t seed, Timer& timer, Peer* peer)
   }
 }
 
-Outcome time_suite(Suite suite, uint64_t seed, Timer& timer, Peer* peer, Report& report) {
+Outcome time_suite(const Suite& suite, uint64_t seed, Timer& timer, Peer* peer, Report& report) {
   size_t label_width = 0;
   for (const Row& row : suite.rows) label_width = std::max(label_width, row.recipe.label.size());
   report.begin_suite(suite.name, std::min<size_t>(label_width, 100));
@@ -120,7 +121,8 @@ Outcome run_benchmarks(const Options& options, Report& report) {
   Timer timer(target.context(), timing_settings_for(target.context()));
   Outcome outcome = Outcome::kPassed;
   for (Suite& suite : suites) {
-    outcome = worst(outcome, time_suite(std::move(suite), options.seed, timer, peer.get(), report));
+    outcome = worst(outcome, time_suite(suite, options.seed, timer, peer.get(), report));
+    suite.rows.clear();  // Frees the weights that its recipes share.
   }
   return outcome;
 }

@@ -115,6 +115,7 @@ class TextReport final : public Report {
 
   void finish(Outcome /*outcome*/, const std::string& /*error*/) override {
     std::vector<std::string> parts;
+    parts.reserve(counts_.size());
     for (const auto& [outcome, count] : counts_)
       parts.push_back(fmt::format("{} {}", count, outcome_name(outcome)));
     if (!parts.empty()) print_line("{}", fmt::join(parts, ", "));

@@ -9,7 +9,7 @@ namespace {
 Recipes recipes_to_verify(const Options& options) {
   if (names_one_shape(options.arguments)) return {parse_shape(options.arguments)};
   std::vector<Op> ops;
-  for (const std::string& name : options.arguments) ops.push_back(find_op(name));
+  std::ranges::transform(options.arguments, std::back_inserter(ops), find_op);
   Recipes recipes;
   for (const Op& op : ops.empty() ? all_ops() : ops) {
     std::ranges::move(op.verification_recipes(options.quick, options.seed), std::back_inserter(recipes));

@@ -6,6 +6,6 @@
 namespace kiln::bench {
 
 // The same spec and seed always give the same case.
-Case generate(const AttentionSpec& spec, uint64_t seed);
+Case generate(const AttentionSpec& requested, uint64_t seed);
 
 }  // namespace kiln::bench

@@ -57,8 +57,9 @@ Work AttentionProblem::work() const {
   }
   size_t bytes = spec_.rows() * spec_.value_size * type_size(element_type(spec_.output_type()));
   for (const Operand& operand : operands()) {
-    const size_t size = operand.source.bytes().size();
-    bytes += operand.is_streamed ? size / spec_.batch / spec_.keys * keys_read : size;
+    const Tensor& input = operand.source;
+    bytes += operand.is_streamed ? keys_read * spec_.kv_heads * input.shape().back() * type_size(input.type())
+                                 : input.bytes().size();
   }
   return {.flops = 2.0 * static_cast<double>(pairs) * spec_.heads * (spec_.head_size + spec_.value_size),
           .bytes = static_cast<double>(bytes)};

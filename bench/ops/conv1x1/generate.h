@@ -9,7 +9,7 @@ namespace kiln::bench {
 Case generate(const Conv1x1Spec& spec, uint64_t seed);
 
 // The two halves of `generate`, so that one weight matrix, perhaps a real one, can serve many row counts.
-Tensors generate_weights(const Conv1x1Spec& spec, uint64_t seed);
-Case generate_around(Tensors weights, const Conv1x1Spec& spec, uint64_t seed);
+Tensors generate_weights(const Conv1x1Spec& requested, uint64_t seed);
+Case generate_around(Tensors weights, const Conv1x1Spec& requested, uint64_t seed);
 
 }  // namespace kiln::bench
