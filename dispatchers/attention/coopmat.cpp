@@ -60,7 +60,7 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
   };
   return {.tile_rows = row_subgroups * fragments * square.side,
           .tile_keys = keys,
-          .shared_memory = shared_memory(problem, square.side, value_subgroups, keys),
+          .shared_memory = shared_memory(problem, square.side, value_subgroups, keys) + row_subgroups * fragments * square.side * 4,
           .busy_workgroups = device.units() * (deep_prefetch ? 2 : 1),
           .call = call};
 }

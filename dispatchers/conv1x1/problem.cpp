@@ -67,6 +67,7 @@ shaders::WeightsPart Problem::weights_part() const {
           .scales_word = word_of(layout.scales_offset),
           .terms_word = word_of(layout.terms_offset),
           .gains_word = word_of(layout.gains_offset),
+          .duo_of_1024 = 0x64006400,
           .bits = desc.weights.bits,
           .group_chunks = desc.weights.group / kChunkInputs,
           .scale_type = desc.weights.scale_type,

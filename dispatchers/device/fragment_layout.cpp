@@ -100,7 +100,10 @@ std::optional<shaders::FragmentPart> conv1x1_form(const MatrixShape& shape, Cell
   depth.apply(b, kRowBit);
   // A lane decodes pairs of outputs, an octet of inputs at a time, and stores pairs.
   if (outputs.slots() < 2 || depth.slots() > 8) return {};
-  if (!outputs.slots_share_a_lane(c, kRowBit) || !depth.slots_share_a_lane(b, kRowBit)) return {};
+  if (!depth.slots_share_a_lane(b, kRowBit)) return {};
+  // It holds the sums of the outputs that it decodes.
+  const auto row_bit = [](uint32_t bit) { return bit >= kRowBit ? bit : 0; };
+  if (!std::ranges::equal(a.lanes, c.lanes, {}, row_bit, row_bit)) return {};
 
   Bits runs = b.elements;
   std::erase_if(runs, [&](uint32_t bit) { return depth.is_slot_bit(bit, kRowBit); });
@@ -119,15 +122,15 @@ std::optional<shaders::FragmentPart> conv1x1_form(const MatrixShape& shape, Cell
                                .c_elements = encode(c.elements)};
 }
 
-std::optional<shaders::SquarePart> attention_form(const MatrixShape& shape, CellMap a, const CellMap& c) {
+std::optional<shaders::SquarePart> attention_form(const MatrixShape& shape, const CellMap& a, const CellMap& c) {
   if (shape.m != shape.n || shape.m != shape.k || a != c) return {};
-  const Renumbering rows(a, kRowBit);
-  rows.apply(a, kRowBit);
+  Bits rows = a.elements;
+  std::erase_if(rows, [](uint32_t bit) { return bit < kRowBit; });
   return shaders::SquarePart{.lanes = 1u << a.lanes.size(),
                              .side = shape.m,
-                             .lane_rows = rows.slots(),
+                             .lane_rows = 1u << rows.size(),
                              .lane_map = encode(a.lanes),
-                             .element_map = encode(a.elements)};
+                             .element_map = encode(a.elements), .slot_map = encode(rows)};
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ WeightLayout::WeightLayout(const kiln_weight_format& weights) : format(weights) 
   scales_offset = kWeightsHeaderSize + checked_size("weights", {tiles, blocks, block_size()});
   terms_offset = scales_offset + scales_size;
   gains_offset = terms_offset + (has_terms() ? scales_size : 0);
-  size = gains_offset + uint64_t{tiles} * kTileOutputs * sizeof(float);
+  size = gains_offset + uint64_t{tiles} * kTileOutputs * element_size(gain_type());
 }
 
 void write_weights_header(const WeightLayout& layout, std::span<std::byte> packed) {

@@ -20,6 +20,7 @@ struct WeightLayout {
 
   bool dense() const { return format.bits >= 16; }
   bool has_terms() const { return format.mapping != KILN_CODES_SYMMETRIC; }
+  kiln_type gain_type() const { return dense() ? KILN_TYPE_F32 : format.scale_type; }
   // Of one tile's outputs by kBlockChunks chunks.
   uint32_t block_size() const { return kTileOutputs * kBlockChunks * kChunkInputs * format.bits / 8; }
 

@@ -94,16 +94,20 @@ void check_codes(std::span<const uint8_t> row, uint32_t bits, uint32_t output) {
           largest - row.begin(), *largest, bits);
 }
 
+void store_float_bits(std::byte* section, uint64_t index, uint32_t bits, kiln_type type) {
+  if (type == KILN_TYPE_F16) {
+    std::memcpy(section + index * 2, &bits, 2);
+  } else {
+    std::memcpy(section + index * 4, &bits, 4);
+  }
+}
+
 // Gives a bound on the magnitude of the output's weights.
 double pack_parameters(const WeightSource& source, uint32_t output, std::byte* packed) {
   const WeightLayout& layout = source.layout();
   const kiln_type type = layout.format.scale_type;
   const auto store = [&](uint64_t section, uint64_t index, uint32_t bits) {
-    if (type == KILN_TYPE_F16) {
-      std::memcpy(packed + section + index * 2, &bits, 2);
-    } else {
-      std::memcpy(packed + section + index * 4, &bits, 4);
-    }
+    store_float_bits(packed + section, index, bits, type);
     return double{std::abs(float_from_bits(bits, type))};
   };
 
@@ -135,12 +139,12 @@ double largest_finite_f32(std::span<const uint8_t> row) {
   return float_from_bits(largest, KILN_TYPE_F32);
 }
 
-// The power of two that brings `largest` just under 2^15, as far as the type that multiplies by it reaches.
-float gain_for(double largest, kiln_type scale_type) {
+// The power of two that brings `largest` just under 2^15, as far as `type` reaches.
+float gain_for(double largest, kiln_type type) {
   if (largest == 0) return 1;
   const int exponent = 14 - std::ilogb(largest);
   return std::ldexp(
-      1.0f, scale_type == KILN_TYPE_F16 ? std::clamp(exponent, -14, 15) : std::clamp(exponent, -126, 126));
+      1.0f, type == KILN_TYPE_F16 ? std::clamp(exponent, -14, 15) : std::clamp(exponent, -126, 126));
 }
 
 // Reads one output into `row`, and packs all of it but its values.
@@ -155,8 +159,8 @@ void take_output(const WeightSource& source, uint32_t output, std::span<uint8_t>
   } else {
     std::ranges::fill(row, 0);
   }
-  const float gain = gain_for(largest, layout.format.scale_type);
-  std::memcpy(packed + layout.gains_offset + output * sizeof gain, &gain, sizeof gain);
+  const kiln_type type = layout.gain_type();
+  store_float_bits(packed + layout.gains_offset, output, bits_from_float(gain_for(largest, type), type), type);
 }
 
 }  // namespace

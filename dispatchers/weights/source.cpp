@@ -35,10 +35,6 @@ Word load(const uint8_t* bytes) {
   return word;
 }
 
-uint32_t f16_bits_of_byte(uint32_t value) {
-  return value == 0 ? 0 : (std::bit_cast<uint32_t>(static_cast<float>(value)) >> 13) - kExponentGap;
-}
-
 // MatMulNBits fills each byte from its lowest bits.
 uint8_t packed_code(const uint8_t* bytes, uint64_t index, uint32_t bits) {
   return static_cast<uint8_t>(uint32_t{bytes[index * bits / 8]} >> (index * bits % 8) & ((1u << bits) - 1));
@@ -123,6 +119,11 @@ float float_from_bits(uint32_t bits, kiln_type type) {
   return std::bit_cast<float>(std::bit_cast<uint32_t>(value) | (bits & 0x8000) << 16);
 }
 
+uint32_t bits_from_float(float value, kiln_type type) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  return type == KILN_TYPE_F32 || bits == 0 ? bits : (bits >> 13) - kExponentGap;
+}
+
 WeightSource::WeightSource(const kiln_weight_source& source) : source_(source), layout_(format_of(source)) {
   check_sizes();
 }
@@ -184,9 +185,7 @@ GroupParameters WeightSource::read_parameters(uint32_t output, uint32_t group) c
 
   const uint32_t zero =
       packed_code(bytes_of(source_.offsets) + output * zero_point_row_size(), group, source_.bits);
-  return {scale, layout_.format.scale_type == KILN_TYPE_F16
-                     ? f16_bits_of_byte(zero)
-                     : std::bit_cast<uint32_t>(static_cast<float>(zero))};
+  return {scale, bits_from_float(static_cast<float>(zero), layout_.format.scale_type)};
 }
 
 }  // namespace kiln

@@ -17,6 +17,8 @@ struct GroupParameters {
 
 // The value of an f16's or an f32's bits.
 float float_from_bits(uint32_t bits, kiln_type type);
+// Its inverse, for zero and the positive normal numbers that `type` holds exactly.
+uint32_t bits_from_float(float value, kiln_type type);
 
 class WeightSource {
  public:

@@ -6,17 +6,21 @@ Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical)
     : instance_(std::move(instance)), physical_(std::move(physical)), device_(nullptr, {}) {
   std::vector<const char*> extensions;
   if (physical_.has_matrices()) extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
+  if (physical_.has_pipeline_robustness) extensions.push_back(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME);
   if (physical_.is_portability_subset) extensions.push_back("VK_KHR_portability_subset");
 
-  // Robust buffer access stays off: kernels keep within their bindings themselves.
-  const MatrixFeatures matrix_features(VK_TRUE);
+  MatrixFeatures matrix_features(VK_TRUE);
+  void* features = physical_.has_matrices() ? &matrix_features.chain : nullptr;
+  VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT, .pNext = features, .pipelineRobustness = VK_TRUE};
+  if (physical_.has_pipeline_robustness) features = &robustness;
+
   const float priority = 0.5f;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = physical_.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = physical_.has_matrices() ? &matrix_features.chain : nullptr,
+                                .pNext = features,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),

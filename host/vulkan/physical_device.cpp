@@ -49,6 +49,7 @@ class Query {
         .max_allocation_size = properties<VkPhysicalDeviceMaintenance3Properties>(
                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
                                    .maxMemoryAllocationSize,
+        .has_pipeline_robustness = has_pipeline_robustness(),
         .is_portability_subset = has("VK_KHR_portability_subset")};
     vk_.vkGetPhysicalDeviceMemoryProperties(device_, &device.memory);
     if (has_matrix_features()) add_matrices(device);
@@ -74,7 +75,7 @@ class Query {
     std::optional<uint32_t> found;
     for (uint32_t i = 0; i < families.size(); ++i) {
       if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
-      if ((families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0 && !getenv("KILN_GRAPHICS")) return i;
+      if ((families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return i;
       if (!found) found = i;
     }
     return found;
@@ -130,6 +131,14 @@ class Query {
             .max_binding_size = limits.maxStorageBufferRange & ~15u};
   }
 
+  bool has_pipeline_robustness() const {
+    if (!has(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) return false;
+    VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
+    VkPhysicalDeviceFeatures2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &robustness};
+    vk_.vkGetPhysicalDeviceFeatures2(device_, &all);
+    return robustness.pipelineRobustness == VK_TRUE;
+  }
+
   bool has_matrix_features() const {
     if (core_.apiVersion < VK_API_VERSION_1_3 || !has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) return false;
     MatrixFeatures features(VK_FALSE);
@@ -175,8 +184,7 @@ MatrixFeatures::MatrixFeatures(VkBool32 value)
       vulkan13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                .pNext = &matrices,
                .subgroupSizeControl = value,
-               .computeFullSubgroups = value,
-               .maintenance4 = value},
+               .computeFullSubgroups = value},
       vulkan12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                .pNext = &vulkan13,
                .shaderFloat16 = value,
@@ -186,7 +194,7 @@ MatrixFeatures::MatrixFeatures(VkBool32 value)
 
 bool MatrixFeatures::all_present() const {
   return (matrices.cooperativeMatrix & vulkan13.subgroupSizeControl & vulkan13.computeFullSubgroups &
-          vulkan13.maintenance4 & vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel &
+          vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel &
           vulkan12.vulkanMemoryModelDeviceScope) != 0;
 }
 

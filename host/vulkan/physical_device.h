@@ -14,6 +14,7 @@ struct PhysicalDevice {
   uint32_t queue_family = 0;
   uint64_t max_allocation_size = 0;
   VkPhysicalDeviceMemoryProperties memory{};
+  bool has_pipeline_robustness = false;
   bool is_portability_subset = false;
   // Whether a pipeline can ask for the reported subgroup size, and for how many such subgroups at most.
   bool can_fix_subgroup_size = false;

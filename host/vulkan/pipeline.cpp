@@ -54,8 +54,12 @@ ComputePipeline::ComputePipeline(const Device& device, std::span<const uint32_t>
                                              .pSpecializationInfo = &constants},
                                    .layout = layout_.get()};
 
-  // Matrix kernels need full subgroups of the size that was probed.
+  // Kernels keep within their bindings themselves. NVIDIA's driver checks every access unless told not to.
   const PhysicalDevice& physical = device.physical();
+  const VkPipelineRobustnessCreateInfoEXT unchecked{.sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT, .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
+  if (physical.has_pipeline_robustness) info.pNext = &unchecked;
+
+  // Matrix kernels need full subgroups of the size that was probed.
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = physical.description.facts.subgroup_size};

@@ -2,7 +2,7 @@
 // Attention on matrix units. Each subgroup keeps FRAGMENTS square fragments of rows, and its scores never
 // leave registers: sums and A share one map, so the weights become the next product's A in place.
 // VALUE_SUBGROUPS subgroups repeat the same scores and divide the value columns, which serves large heads
-// and tiles with too few rows to share out. The host renumbers rows as slot + LANE_ROWS * lane.
+// and tiles with too few rows to share out.
 #include "interface.h"
 
 const uint TILE_ROWS = WORKGROUP_SIZE / LANES / VALUE_SUBGROUPS * FRAGMENTS * SIDE;
@@ -11,6 +11,7 @@ const uint TILE_ROWS = WORKGROUP_SIZE / LANES / VALUE_SUBGROUPS * FRAGMENTS * SI
 #include "common/grid.h"
 #include "common/staging.h"
 #include "common/tensor.h"
+#include "common/unroll.h"
 #include "tile.h"
 
 #define LeftFragment coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseA>
@@ -27,20 +28,26 @@ const uint STEP_OCTETS = SIDE / 8;
 // A new reference puts the largest weight at 2^7, clear of f16's underflow, and stays until one passes 2^15.
 const float LOG2_FRESH_WEIGHT = 7, LOG2_LARGEST_WEIGHT = 15;
 
-#define DEFINE_OCTET_LOAD(name, type, size)                                                       \
-  uvec4 load_##name##_octet(uint key, uint octet) {                                               \
-    int count = int(size) - int(octet * 8);                                                       \
-    if (type == TYPE_F16 && size % 8 == 0) {                                                      \
-      return count > 0 ? name##_u32x4[cache_row(key) * (size / 8) + octet] : uvec4(0);            \
-    }                                                                                             \
-    uint index = cache_row(key) * size + octet * 8;                                               \
-    return pack_octet(load_##name##_quad(index, count, size % 4 == 0),                            \
-                      load_##name##_quad(index + 4, count - 4, size % 4 == 0));                   \
+#define DEFINE_OCTET_LOAD(name, type, size)                                        \
+  uvec4 load_##name##_octet(uint row, uint octet, float gain) {                    \
+    int count = size == name##_OCTETS * 8 ? 8 : int(size) - int(octet * 8); \
+    if (type == TYPE_F16 && size % 8 == 0) {                                       \
+      return count > 0 ? name##_u32x4[row * (size / 8) + octet] : uvec4(0);        \
+    }                                                                              \
+    uint index = row * size + octet * 8;                                           \
+    return pack_octet(load_##name##_quad(index, count, size % 4 == 0) * gain,      \
+                      load_##name##_quad(index + 4, count - 4, size % 4 == 0) * gain); \
   }
+const uint k_OCTETS = HEAD_STEPS * STEP_OCTETS, q_OCTETS = k_OCTETS;
+const uint v_OCTETS = VALUE_SUBGROUPS * VALUE_STEPS * STEP_OCTETS;
+DEFINE_OCTET_LOAD(q, Q_TYPE, HEAD_SIZE)
 DEFINE_OCTET_LOAD(k, K_TYPE, HEAD_SIZE)
 DEFINE_OCTET_LOAD(v, V_TYPE, VALUE_SIZE)
-DEFINE_STAGE(k, TILE_KEYS, HEAD_STEPS * STEP_OCTETS, 1, load_k_octet)
-DEFINE_STAGE(v, TILE_KEYS, VALUE_SUBGROUPS * VALUE_STEPS * STEP_OCTETS, 1, load_v_octet)
+
+uvec4 load_key(uint key, uint octet) { return load_k_octet(cache_row(key), octet, 1); }
+uvec4 load_value(uint key, uint octet) { return load_v_octet(cache_row(key), octet, 1); }
+DEFINE_STAGE(k, TILE_KEYS, k_OCTETS, 1, load_key)
+DEFINE_STAGE(v, TILE_KEYS, v_OCTETS, 1, load_value)
 
 LeftFragment queries[FRAGMENTS * HEAD_STEPS], weights[FRAGMENTS * KEY_STEPS];
 SumFragment scores[FRAGMENTS * KEY_STEPS], values[FRAGMENTS * VALUE_STEPS];
@@ -48,13 +55,16 @@ SumFragment scores[FRAGMENTS * KEY_STEPS], values[FRAGMENTS * VALUE_STEPS];
 float scales[SLOTS], references[SLOTS], sums[SLOTS];
 
 uvec2 lane_cell() { return cell_of(gl_SubgroupInvocationID, LANE_MAP); }
-uint slot_of(uint fragment, uint element) { return fragment * LANE_ROWS + cell_of(element, ELEMENT_MAP).x; }
+uint slot_of(uint fragment, uint element) {
+  return fragment * LANE_ROWS + index_of(cell_of(element, ELEMENT_MAP).x, 0, SLOT_MAP);
+}
 uint column_of(uint step, uint element) { return step * SIDE + cell_of(element, ELEMENT_MAP).y + lane_cell().y; }
 uint first_value_step() { return gl_SubgroupID % VALUE_SUBGROUPS * VALUE_STEPS; }
 
+uint first_row_of(uint fragment) { return (gl_SubgroupID / VALUE_SUBGROUPS * FRAGMENTS + fragment) * SIDE; }
+
 uint tile_row_of(uint slot) {
-  uint fragment = gl_SubgroupID / VALUE_SUBGROUPS * FRAGMENTS + slot / LANE_ROWS;
-  return fragment * SIDE + lane_cell().x + slot % LANE_ROWS;
+  return first_row_of(slot / LANE_ROWS) + lane_cell().x + cell_of(slot % LANE_ROWS, SLOT_MAP).x;
 }
 
 // Combines the lanes that share a row.
@@ -68,33 +78,54 @@ float across_row(float value, bool is_sum) {
   return value;
 }
 
-float query_at(uint fragment, uint step, uint element) {
-  uint column = column_of(step, element), start = tensor_row(clamp_row(tile_row_of(slot_of(fragment, element))));
-  int count = HEAD_SIZE % SIDE == 0 ? 2 : int(HEAD_SIZE) - int(column & ~1u);
-  return load_q_pair(start * HEAD_SIZE + (column & ~1u), count, HEAD_SIZE % 2 == 0)[column % 2];
-}
-
 #define FOR_EACH_ELEMENT(steps)                                   \
   [[unroll]] for (uint fragment = 0; fragment < FRAGMENTS; ++fragment) \
   [[unroll]] for (uint step = 0; step < (steps); ++step)          \
   [[unroll]] for (uint element = 0; element < ELEMENTS; ++element)
 #define FOR_EACH_SLOT [[unroll]] for (uint slot = 0; slot < SLOTS; ++slot)
 
+// f32 queries are scaled into f16's range, row by row.
+shared uint largest_queries[TILE_ROWS];
+
+float query_gain(uint tile_row) {
+  return Q_TYPE == TYPE_F32 ? gain_for_f16(uintBitsToFloat(largest_queries[tile_row])) : 1;
+}
+
+void measure_queries() {
+  for (uint row = gl_LocalInvocationIndex; row < TILE_ROWS; row += WORKGROUP_SIZE) largest_queries[row] = 0;
+  barrier();
+  const uint QUADS = (HEAD_SIZE + 3) / 4;
+  [[unroll]] for (uint first = 0; first < TILE_ROWS * QUADS; first += WORKGROUP_SIZE) {
+    uint i = min(first + gl_LocalInvocationIndex, TILE_ROWS * QUADS - 1);
+    vec4 quad = abs(load_query_quad(i / QUADS, i % QUADS * 4));
+    atomicMax(largest_queries[i / QUADS], floatBitsToUint(max(max(quad.x, quad.y), max(quad.z, quad.w))));
+  }
+  barrier();
+}
+
+// Queries pass through the keys' tile, as many rows at a time as it holds.
 void load_queries() {
-  float gains[SLOTS];
-  FOR_EACH_SLOT gains[slot] = Q_TYPE == TYPE_F32 ? 0 : 1;
-  if (Q_TYPE == TYPE_F32) {
-    FOR_EACH_ELEMENT(HEAD_STEPS) {
-      uint slot = slot_of(fragment, element);
-      gains[slot] = max(gains[slot], abs(query_at(fragment, step, element)));
+  const uint OCTETS = HEAD_STEPS * STEP_OCTETS;
+  const uint ROUND_ROWS = TILE_ROWS < TILE_KEYS ? TILE_ROWS : TILE_KEYS;
+  if (Q_TYPE == TYPE_F32) measure_queries();
+  for (uint round_row = 0; round_row < TILE_ROWS; round_row += ROUND_ROWS) {
+    [[unroll]] for (uint first = 0; first < ROUND_ROWS * OCTETS; first += WORKGROUP_SIZE) {
+      uint i = first + gl_LocalInvocationIndex, row = round_row + i / OCTETS;
+      if (ROUND_ROWS * OCTETS % WORKGROUP_SIZE != 0 && i >= ROUND_ROWS * OCTETS) break;
+      k_tile[i / OCTETS * k_STRIDE + i % OCTETS] = load_q_octet(tensor_row(clamp_row(row)), i % OCTETS, query_gain(row));
     }
-    FOR_EACH_SLOT gains[slot] = gain_for_f16(across_row(gains[slot], false));
+    barrier();
+    [[unroll]] for (uint fragment = 0; fragment < FRAGMENTS; ++fragment) {
+      uint row = first_row_of(fragment) - round_row;
+      if (ROUND_ROWS != TILE_ROWS && row >= ROUND_ROWS) continue;
+      [[unroll]] for (uint step = 0; step < HEAD_STEPS; ++step) {
+        coopMatLoad(queries[fragment * HEAD_STEPS + step], k_tile, row * k_STRIDE + step * STEP_OCTETS, k_STRIDE,
+                    gl_CooperativeMatrixLayoutRowMajor);
+      }
+    }
+    barrier();
   }
-  FOR_EACH_ELEMENT(HEAD_STEPS) {
-    queries[fragment * HEAD_STEPS + step][element] =
-        float16_t(query_at(fragment, step, element) * gains[slot_of(fragment, element)]);
-  }
-  FOR_EACH_SLOT scales[slot] = p.scale * invert_gain(gains[slot]);
+  FOR_EACH_SLOT scales[slot] = p.scale * invert_gain(query_gain(tile_row_of(slot)));
 }
 
 void score_tile(uint first_key) {
@@ -169,38 +200,36 @@ void accumulate_values() {
   }
 }
 
-void store_rows() {
-  float factors[SLOTS];
-  FOR_EACH_SLOT {
-    vec2 state = vec2(references[slot], across_row(sums[slot], true));
-    factors[slot] = finish_row(tile_row_of(slot), state, lane_cell().y == 0 && first_value_step() == 0);
-  }
+float row_factors[SLOTS];
+
+void store_step(uint step) {
   // The next column is in another element of this lane, or else in the same element of another lane.
   uint next_element = index_of(0, 1, ELEMENT_MAP), next_lane = index_of(0, 1, LANE_MAP);
-  FOR_EACH_ELEMENT(VALUE_STEPS) {
-    uint sum = fragment * VALUE_STEPS + step, slot = slot_of(fragment, element);
+  [[unroll]] for (uint i = 0; i < FRAGMENTS * ELEMENTS; ++i) {
+    uint element = i % ELEMENTS, sum = i / ELEMENTS * VALUE_STEPS + step, slot = slot_of(i / ELEMENTS, element);
+    if ((element & next_element) != 0) continue;
     vec2 pair = vec2(values[sum][element], values[sum][element | next_element]);
     if (next_lane != 0) pair.y = subgroupShuffleXor(pair.x, next_lane);
-    uint column = column_of(first_value_step() + step, element);
-    if (column % 2 == 0) store_values(tile_row_of(slot), column, pair, factors[slot]);
+    if ((gl_SubgroupInvocationID & next_lane) != 0) continue;
+    store_values(tile_row_of(slot), column_of(first_value_step() + step, element), pair, row_factors[slot]);
   }
+}
+
+void store_rows() {
+  FOR_EACH_SLOT {
+    vec2 state = vec2(references[slot], across_row(sums[slot], true));
+    row_factors[slot] = finish_row(tile_row_of(slot), state, lane_cell().y == 0 && first_value_step() == 0);
+  }
+  CALL_UNROLLED(store_step, VALUE_STEPS)
 }
 
 // Keys and values take turns: one is published while the other is multiplied. DEEP_PREFETCH spends the
 // registers to keep a whole tile of each in flight, which pays where memory is the limit.
-void main() {
-  locate_tile();
-  FOR_EACH_SLOT references[slot] = LOWEST_REFERENCE;
-  FOR_EACH_SLOT sums[slot] = 0;
-  [[unroll]] for (uint i = 0; i < FRAGMENTS * VALUE_STEPS; ++i) values[i] = SumFragment(0);
-
-  uint tile = next_tile(split_tiles.x);
-  if (tile < split_tiles.y) {
-    fetch_k(tile * TILE_KEYS, 0);
-    if (DEEP_PREFETCH) fetch_v(tile * TILE_KEYS, 0);
-    load_queries();
-  }
-  while (tile < split_tiles.y) {
+void attend(uint tile) {
+  fetch_k(tile * TILE_KEYS, 0);
+  if (DEEP_PREFETCH) fetch_v(tile * TILE_KEYS, 0);
+  load_queries();
+  do {
     uint following = next_tile(tile + 1);
     uint ahead = (following < split_tiles.y ? following : tile) * TILE_KEYS;
 
@@ -216,6 +245,16 @@ void main() {
     barrier();
     accumulate_values();
     tile = following;
-  }
+  } while (tile < split_tiles.y);
+}
+
+void main() {
+  locate_tile();
+  FOR_EACH_SLOT references[slot] = LOWEST_REFERENCE;
+  FOR_EACH_SLOT sums[slot] = 0;
+  [[unroll]] for (uint i = 0; i < FRAGMENTS * VALUE_STEPS; ++i) values[i] = SumFragment(0);
+
+  uint tile = next_tile(split_tiles.x);
+  if (tile < split_tiles.y) attend(tile);
   store_rows();
 }

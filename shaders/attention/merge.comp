@@ -25,7 +25,7 @@ void main() {
     uint first = first_partial_quad(row, split);
     absorb(uintBitsToFloat(partials_u32x2[(first + VALUE_QUADS) * 2]), uintBitsToFloat(partials_u32x4[first + quad]));
   }
-  for (uint distance = 1; distance < SPLIT_LANES; distance *= 2) {
+  [[unroll]] for (uint distance = 1; distance < SPLIT_LANES; distance *= 2) {
     absorb(exchange(vec4(state, 0, 0), distance).xy, exchange(values, distance));
   }
   if (lane != 0 || row >= p.rows) return;

@@ -22,8 +22,7 @@ vec4 values[TILE_ROWS];
 
 void load_queries() {
   for (uint i = invocation_id(); i < HEAD_QUADS * TILE_ROWS; i += WORKGROUP_SIZE) {
-    uint column = i / TILE_ROWS * 4, start = tensor_row(clamp_row(i % TILE_ROWS)) * HEAD_SIZE;
-    queries[i] = load_q_quad(start + column, int(HEAD_SIZE - column), HEAD_SIZE % 4 == 0);
+    queries[i] = load_query_quad(i % TILE_ROWS, i / TILE_ROWS * 4);
   }
 }
 

@@ -19,6 +19,10 @@ uint clamp_row(uint tile_row) { return min(first_row + tile_row, last_row); }
 uint head_of(uint row) { return kv_head * GROUP + row % GROUP; }
 uint tensor_row(uint row) { return (sequence * p.queries + row / GROUP) * p.heads + head_of(row); }
 
+vec4 load_query_quad(uint tile_row, uint column) {
+  return load_q_quad(tensor_row(clamp_row(tile_row)) * HEAD_SIZE + column, int(HEAD_SIZE - column), HEAD_SIZE % 4 == 0);
+}
+
 // Stale cells are never read: a zero weight would not cancel their NaN.
 uint cache_row(uint key) {
   return (sequence * p.keys + clamp(key, seen_by_any.x, seen_by_any.y - 1)) * p.kv_heads + kv_head;

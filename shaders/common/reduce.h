@@ -28,11 +28,11 @@ vec4 exchange(vec4 value, uint distance) {
 
 // Both combine the invocations that are a multiple of `stride` apart within each aligned run of `span`.
 vec4 sum_across(vec4 value, uint stride, uint span) {
-  for (uint distance = stride; distance < span; distance *= 2) value += exchange(value, distance);
+  [[unroll]] for (uint distance = stride; distance < span; distance *= 2) value += exchange(value, distance);
   return value;
 }
 
 vec4 max_across(vec4 value, uint stride, uint span) {
-  for (uint distance = stride; distance < span; distance *= 2) value = max(value, exchange(value, distance));
+  [[unroll]] for (uint distance = stride; distance < span; distance *= 2) value = max(value, exchange(value, distance));
   return value;
 }

@@ -7,6 +7,7 @@ const uint HELD_STEPS = STEPS;
 
 #include "common/grid.h"
 #include "common/tensor.h"
+#include "common/unroll.h"
 #include "layout.h"
 #include "epilogue.h"
 #include "fragments.h"
@@ -25,12 +26,10 @@ uvec4 load_x_octet(uint step, uint row, uint octet) {
 }
 
 void share_round(uint first_block) {
-  [[unroll]] for (uint i = 0; i < ROUND_BLOCKS * FRAGMENTS * SUM_ELEMENTS; ++i) {
-    uint sum = i / SUM_ELEMENTS, element = i % SUM_ELEMENTS;
-    if (!starts_pair(element)) continue;
-    uvec2 place = pair_place(sum, element);
+  [[unroll]] for (uint block = 0; block < ROUND_BLOCKS; ++block) FOR_EACH_PAIR_OF_A_BLOCK {
+    uvec2 place = pair_place(block, fragment, element);
     round_sums[(gl_SubgroupID * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y] =
-        pair_sums(first_block * FRAGMENTS + sum, element);
+        pair_sums(first_block + block, fragment, element, first_row() + first_block * FRAGMENT_ROWS + place.x);
   }
 }
 
@@ -43,8 +42,15 @@ void store_round(uint round_row) {
     [[unroll]] for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
       total += round_sums[(subgroup * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y];
     }
-    store_outputs(row, pair, restore_range(row, pair, total));
+    store_outputs(row, pair, total);
   }
+}
+
+void finish_round(uint round) {
+  if (round != 0) barrier();
+  share_round(round * ROUND_BLOCKS);
+  barrier();
+  store_round(first_row() + round * ROUND_ROWS);
 }
 
 void main() {
@@ -53,11 +59,5 @@ void main() {
     [[unroll]] for (uint held = 0; held < STEPS; ++held) fetch_step(held, step + held);
     [[unroll]] for (uint held = 0; held < STEPS; ++held) multiply_step(held, step + held);
   }
-
-  [[unroll]] for (uint block = 0; block < BLOCKS; block += ROUND_BLOCKS) {
-    if (block != 0) barrier();
-    share_round(block);
-    barrier();
-    store_round(first_row() + block * FRAGMENT_ROWS);
-  }
+  CALL_UNROLLED(finish_round, BLOCKS / ROUND_BLOCKS)
 }

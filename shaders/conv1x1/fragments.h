@@ -28,7 +28,7 @@ const uint SUM_ELEMENTS = FRAGMENT_OUTPUTS * FRAGMENT_ROWS / LANES;
 uvec4 load_x_octet(uint source, uint row, uint octet);
 
 SumFragment sums[FRAGMENTS * BLOCKS];
-vec2 gains[STEP_CELLS];
+uvec2 gains[STEP_CELLS];
 uint lane_first_pair;
 
 uint pair_of_cell(uint cell) {
@@ -95,21 +95,22 @@ void multiply_step(uint held, uint source) {
 }
 
 // A lane holds both outputs of a pair, and finds them under the element of the first.
-bool starts_pair(uint element) { return cell_of(element, C_ELEMENTS).x % 2 == 0; }
-
-vec2 pair_sums(uint sum, uint element) {
-  return vec2(sums[sum][element], sums[sum][element | index_of(1, 0, C_ELEMENTS)]);
-}
+#define FOR_EACH_PAIR_OF_A_BLOCK                                         \
+  [[unroll]] for (uint fragment = 0; fragment < FRAGMENTS; ++fragment)   \
+  [[unroll]] for (uint element = 0; element < SUM_ELEMENTS; ++element)   \
+  if (cell_of(element, C_ELEMENTS).x % 2 == 0)
 
 // The (row, pair) of those sums, counted from the subgroup's first.
-uvec2 pair_place(uint sum, uint element) {
+uvec2 pair_place(uint block, uint fragment, uint element) {
   uvec2 cell = cell_of(element, C_ELEMENTS) + cell_of(gl_SubgroupInvocationID, C_LANES);
-  return uvec2(sum / FRAGMENTS * FRAGMENT_ROWS + cell.y, (sum % FRAGMENTS * FRAGMENT_OUTPUTS + cell.x) / 2);
+  return uvec2(block * FRAGMENT_ROWS + cell.y, (fragment * FRAGMENT_OUTPUTS + cell.x) / 2);
 }
 
-// Undoes the weights' gains and the row's, in the order that cannot leave f32's range on the way.
-vec2 restore_range(uint row, uint pair, vec2 scaled) {
-  vec2 weight_scales = invert_gains(load_gains(pair));
+// Those sums without the weights' gains and that of x's `row`, undone in the order that stays in f32's range.
+vec2 pair_sums(uint block, uint fragment, uint element, uint row) {
+  uint sum = block * FRAGMENTS + fragment, cell = fragment * LANE_PAIRS + cell_of(element, C_ELEMENTS).x / 2;
+  vec2 scaled = vec2(sums[sum][element], sums[sum][element | index_of(1, 0, C_ELEMENTS)]);
+  vec2 weight_scales = invert_gains(unpack_parameters(gains[cell]));
   if (!SCALED_ROWS) return scaled * weight_scales;
   float row_scale = uintBitsToFloat(row_scales_u32[min(row, p.rows - 1)]);
   precise vec2 in_turn = scaled * weight_scales * row_scale, at_once = scaled * (weight_scales * row_scale);

@@ -9,6 +9,7 @@ const uint HELD_STEPS = 2 * STEPS;
 #include "common/grid.h"
 #include "common/staging.h"
 #include "common/tensor.h"
+#include "common/unroll.h"
 #include "layout.h"
 #include "epilogue.h"
 #include "fragments.h"
@@ -25,13 +26,17 @@ void fetch_stage(uint stage) {
   [[unroll]] for (uint step = 0; step < STEPS; ++step) fetch_step(STEPS + step, stage * STEPS + step);
 }
 
-void store_sums(uint first_row, uint first_pair) {
-  [[unroll]] for (uint i = 0; i < FRAGMENTS * BLOCKS * SUM_ELEMENTS; ++i) {
-    uint sum = i / SUM_ELEMENTS, element = i % SUM_ELEMENTS;
-    if (!starts_pair(element)) continue;
-    uvec2 place = pair_place(sum, element);
-    uint row = first_row + place.x, pair = first_pair + place.y;
-    vec2 values = restore_range(row, pair, pair_sums(sum, element));
+uint tile_row() { return gl_SubgroupID / OUTPUT_SUBGROUPS * SUBGROUP_ROWS; }
+
+uint first_pair() {
+  return (workgroup_id().y * OUTPUT_SUBGROUPS + gl_SubgroupID % OUTPUT_SUBGROUPS) * SUBGROUP_PAIRS;
+}
+
+void store_block(uint block) {
+  FOR_EACH_PAIR_OF_A_BLOCK {
+    uvec2 place = pair_place(block, fragment, element);
+    uint row = workgroup_id().x * TILE_ROWS + tile_row() + place.x, pair = first_pair() + place.y;
+    vec2 values = pair_sums(block, fragment, element, row);
     if (!SPLIT) {
       store_outputs(row, pair, values);
     } else if (row < p.rows && pair * 2 < p.outputs) {
@@ -41,22 +46,21 @@ void store_sums(uint first_row, uint first_pair) {
 }
 
 void main() {
-  uint tile_row = gl_SubgroupID / OUTPUT_SUBGROUPS * SUBGROUP_ROWS;
-  uint first_pair = (workgroup_id().y * OUTPUT_SUBGROUPS + gl_SubgroupID % OUTPUT_SUBGROUPS) * SUBGROUP_PAIRS;
   uint first_stage = workgroup_id().z * p.split_stages;
   uint end_stage = min(first_stage + p.split_stages, divide_up(p.chunks * 2, STAGE_OCTETS));
 
-  start_sums(first_pair);
+  start_sums(first_pair());
   fetch_stage(first_stage);
-  for (uint stage = first_stage; stage < end_stage; ++stage) {
+  uint stage = first_stage;
+  do {
     uint copy = stage % 2;
     publish_x(copy);
     [[unroll]] for (uint cell = 0; cell < STEPS * STEP_CELLS; ++cell) copy_cell(cell, STEPS * STEP_CELLS + cell);
     fetch_stage(min(stage + 1, end_stage - 1));
     barrier();
     [[unroll]] for (uint step = 0; step < STEPS; ++step) {
-      multiply_step(step, (copy * TILE_ROWS + tile_row) * x_STRIDE + step * STEP_CHUNKS * 2);
+      multiply_step(step, (copy * TILE_ROWS + tile_row()) * x_STRIDE + step * STEP_CHUNKS * 2);
     }
-  }
-  store_sums(workgroup_id().x * TILE_ROWS + tile_row, first_pair);
+  } while (++stage < end_stage);
+  CALL_UNROLLED(store_block, BLOCKS)
 }

@@ -15,12 +15,12 @@ uint cell_words[HELD_CELLS * BITS];
 uvec2 cell_scales[HELD_CELLS], cell_terms[HELD_CELLS];
 
 uvec2 load_parameters(uint first_word, uint index) {
-  if (SCALE_TYPE == TYPE_F32) return weights_u32x2[first_word / 2 + index];
+  if (SCALE_TYPE != TYPE_F16) return weights_u32x2[first_word / 2 + index];
   return uvec2(weights_u32[first_word + index], 0);
 }
 
 vec2 unpack_parameters(uvec2 words) {
-  return SCALE_TYPE == TYPE_F32 ? uintBitsToFloat(words) : unpackHalf2x16(words.x);
+  return SCALE_TYPE != TYPE_F16 ? uintBitsToFloat(words) : unpackHalf2x16(words.x);
 }
 
 // `chunk` must exist. Pairs past the end repeat the last tile's.
@@ -56,7 +56,8 @@ void copy_cell(uint to, uint from) {
 uint duo_of(uint side, uint k) { return k / 8 * 8 + side * 4 + k % 8 / 2; }
 
 // Codes become floats without a conversion: left where they are in an f16's mantissa, under the exponent
-// that gives their lowest bit the value 1, they read as code_bias + code.
+// that gives their lowest bit the value 1, they read as code_bias + code. The exponent comes from a parameter
+// because an instruction that masks and sets bits at once may take only one literal.
 uint code_position(uint duo) { return duo * LOW_BITS % 8; }
 float code_bias(uint duo) { return float(1024 >> code_position(duo)); }
 
@@ -65,7 +66,7 @@ uint biased_codes(uint cell, uint duo) {
   uint word = cell_words[cell * BITS + duo * LOW_BITS / 16] >> (duo * LOW_BITS & 8);
   uint codes = word & ((1u << LOW_BITS % 16) - 1) * 0x10001u << position;
   if (BITS == 3) codes |= (cell_words[cell * BITS + BITS - 1] >> duo & 0x10001u) << (position + 2);
-  return codes | (25 - position) * 0x4000400u;
+  return codes | p.duo_of_1024 - position * 0x4000400u;
 }
 
 // Every mapping is scale * (code - zero) + offset.
@@ -94,23 +95,23 @@ vec2 decode_duo(uint cell, uint side, uint k) {
 
 #ifdef KILN_HAS_FLOAT16
 // The powers of two that keep each output's weights within f16's range.
-vec2 load_gains(uint pair) {
-  if (BITS == 16) return vec2(1);
-  return uintBitsToFloat(weights_u32x2[p.gains_word / 2 + min(pair, p.weight_tiles * 8 - 1)]);
+uvec2 load_gains(uint pair) {
+  if (BITS == 16) return floatBitsToUint(vec2(1));
+  return load_parameters(p.gains_word, min(pair, p.weight_tiles * 8 - 1));
 }
 
 // decode_duo times the output's gain, rounded once.
-f16vec2 decode_duo_f16(uint cell, uint side, uint k, vec2 gains) {
+f16vec2 decode_duo_f16(uint cell, uint side, uint k, uvec2 gains) {
   uint duo = duo_of(side, k);
   if (BITS == 16) return unpackFloat2x16(cell_words[cell * BITS + duo * BITS / 16]);
-  if (BITS == 32 || SCALE_TYPE == TYPE_F32) return f16vec2(decode_duo(cell, side, k) * gains[side]);
+  if (SCALE_TYPE != TYPE_F16) return f16vec2(decode_duo(cell, side, k) * unpack_parameters(gains)[side]);
 
   // A zero point stored as f16 is a whole number, so this is exact.
   precise f16vec2 centred =
       unpackFloat2x16(biased_codes(cell, duo)) - float16_t(code_bias(duo) + code_zero(cell, side));
-  precise f16vec2 scales = unpackFloat2x16(cell_scales[cell].x) * f16vec2(gains);
+  precise f16vec2 scales = unpackFloat2x16(cell_scales[cell].x) * unpackFloat2x16(gains.x);
   if (!HAS_OFFSET) return centred * scales[side];
-  f16vec2 offsets = unpackFloat2x16(cell_terms[cell].x) * f16vec2(gains);
+  f16vec2 offsets = unpackFloat2x16(cell_terms[cell].x) * unpackFloat2x16(gains.x);
   precise f16vec2 fused = fma(centred, f16vec2(scales[side]), f16vec2(offsets[side]));
   return fused;
 }
