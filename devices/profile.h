@@ -2,25 +2,59 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 namespace kiln {
 
-// Tile choices are upper bounds: planners shrink them to fit the shape and the device's limits.
+// One way for the matrix kernels to divide a conv1x1.
+struct MatrixTile {
+  bool staged = false;     // many_rows.comp, which stages x in shared memory; otherwise few_rows.comp.
+  uint32_t blocks = 1;     // A subgroup's rows, in fragments.
+  uint32_t fragments = 1;  // A subgroup's outputs, in fragments.
+  uint32_t steps = 1;      // Steps of weights loaded at a time.
+  uint32_t subgroups = 1;  // Across the outputs when staged; otherwise across the depth.
+};
+
+// Nanoseconds, for ranking tiles (dispatchers/conv1x1/coopmat_tile.cpp).
+struct MatrixCosts {
+  // The latency of a workgroup: once, for each turn of its loop, and for each fragment in a turn.
+  double workgroup = 0;
+  double turn = 0;
+  double turn_fragment = 0;
+  // The work of one compute unit: for each product, decoded weight, stored sum and byte of x.
+  double multiply_add = 0;
+  double decode = 0;
+  double sum = 0;
+  double direct_byte = 0;
+  double staged_byte = 0;
+  // The whole device's: a byte from memory, and a split depth's second dispatch and each partial sum.
+  double memory_byte = 0;
+  double finish = 0;
+  double partial_sum = 0;
+};
+
 struct Profile {
-  const char* name = "generic";
+  const char* name = "";
   uint32_t vendor_id = 0;
 
   // Assumed where the driver does not say.
   uint32_t compute_units = 8;
   // Invocations that one compute unit needs to hide the latency of memory.
   uint32_t unit_invocations = 512;
+  uint32_t unit_registers = 32768;
   // The only subgroup size at which the driver's matrices work; 0 for any.
   uint32_t matrix_subgroup_size = 0;
 
-  // f32 sums that an invocation can hold without spilling, in portable and in matrix kernels.
-  uint32_t portable_sums = 16;
-  uint32_t matrix_sums = 32;
+  // Upper bounds, which planners shrink to fit the shape and the device's limits.
   uint32_t workgroup_size = 128;
+  // f32 sums that an invocation holds in the portable kernels.
+  uint32_t portable_sums = 16;
+  // f32 sums that an invocation holds for one fragment of attention's values.
+  uint32_t attention_sums = 32;
+
+  // The planner takes the cheapest. A short list keeps pipelines few.
+  std::span<const MatrixTile> matrix_tiles;
+  MatrixCosts matrix_costs;
 };
 
 const Profile& match_profile(uint32_t vendor_id);

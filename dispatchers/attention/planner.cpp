@@ -10,8 +10,9 @@ constexpr uint32_t kMaxSplits = 256;
 
 // Only a grid too small for the device is split, so scratch is bounded by the device and not by the shape.
 uint32_t preferred_splits(const Problem& problem, const TiledKernel& kernel, uint64_t workgroups) {
-  const uint32_t tiles = divide_up(problem.visible_keys(kernel.tile_rows), kernel.tile_keys);
-  if (tiles <= 2) return 1;
+  const uint32_t keys = problem.visible_keys(kernel.tile_rows);
+  if (keys <= kMostUnsplitKeys) return 1;
+  const uint32_t tiles = divide_up(keys, kernel.tile_keys);
   const auto splits =
       static_cast<uint32_t>(std::clamp<uint64_t>(kernel.busy_workgroups / workgroups, 1, tiles));
   return divide_up(tiles, divide_up(tiles, splits));

@@ -8,6 +8,11 @@ namespace kiln::attention {
 
 OpPlan plan(const kiln_attention_desc& desc, const DeviceFacts& device, const kiln_plan_options& options);
 
+// Up to here, walking the keys costs less than the dispatch that would merge their splits.
+inline constexpr uint32_t kMostUnsplitKeys = 192;
+// Shared memory that shaders/attention/tile.h takes, with room for its alignment.
+inline constexpr uint32_t kMaskScanMemory = 16;
+
 // One path's kernel, before its keys are split among workgroups.
 struct TiledKernel {
   uint32_t tile_rows = 0;

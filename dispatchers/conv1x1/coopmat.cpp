@@ -42,35 +42,19 @@ void prepare_input(const Problem& problem, const DeviceFacts& device, shaders::P
                              .shared_memory = reduce_memory(size)});
 }
 
-// A tile and its kernel's arguments.
-struct Product {
-  CoopmatTile tile;
-  shaders::FragmentPart fragment;
-  shaders::ProductPart part;
+void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
+                       const shaders::ProductPart& product, OpPlan& plan) {
+  // Half the shared memory leaves room for a second workgroup.
+  uint32_t round_blocks = std::clamp(device.shared_memory / 2 / tiling.least_shared_memory(), 1u, tiling.tile.blocks);
+  while (tiling.tile.blocks % round_blocks != 0) --round_blocks;
 
-  uint32_t subgroup_rows() const { return tile.blocks * fragment.fragment_rows; }
-  uint32_t subgroup_pairs() const { return tile.fragments * fragment.fragment_outputs / 2; }
-  uint32_t stage_chunks() const { return tile.steps * step_chunks(fragment); }
-};
-
-void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const Product& product,
-                       OpPlan& plan) {
-  const CoopmatTile& tile = product.tile;
-  const uint32_t block_memory =
-      tile.subgroups * product.fragment.fragment_rows * (product.subgroup_pairs() + 2) * 8;
-  uint32_t round_blocks = std::clamp(device.shared_memory / 2 / block_memory, 1u, tile.blocks);
-  while (tile.blocks % round_blocks != 0) --round_blocks;
-
-  const shaders::Conv1x1FewRows kernel{.workgroup_size = tile.subgroups * product.fragment.lanes,
+  const shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),
                                        .weights = problem.weights_part(),
                                        .epilogue = problem.epilogue_part(),
-                                       .fragment = product.fragment,
-                                       .product = product.part,
+                                       .fragment = tiling.fragment,
+                                       .product = product,
                                        .round_blocks = round_blocks};
-  plan.dispatches.push_back({.call = kernel.call(),
-                             .workgroups = {divide_up(problem.rows(), product.subgroup_rows()),
-                                            divide_up(problem.stored_pairs(), product.subgroup_pairs()), 1},
-                             .shared_memory = round_blocks * block_memory});
+  plan.dispatches.push_back({kernel.call(), tiling.workgroups, round_blocks * tiling.least_shared_memory()});
 }
 
 void add_slices(const Problem& problem, const DeviceFacts& device, pack::BufferRef partials, uint32_t splits,
@@ -85,45 +69,34 @@ void add_slices(const Problem& problem, const DeviceFacts& device, pack::BufferR
        .workgroups = {static_cast<uint32_t>(divide_up(items, kernel.workgroup_size)), 1, 1}});
 }
 
-void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const Product& product,
-                        OpPlan& plan) {
-  const CoopmatTile& tile = product.tile;
-  const uint32_t stages = divide_up(problem.layout.chunks, product.stage_chunks());
-  const uint32_t split_stages = divide_up(stages, tile.splits);
-  const uint32_t splits = divide_up(stages, split_stages);  // None is empty.
+void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
+                        const shaders::ProductPart& product, OpPlan& plan) {
+  const uint32_t splits = tiling.workgroups[2];
   const uint64_t slice_size = uint64_t{problem.rows()} * round_up(problem.outputs(), 2) * sizeof(float);
-
   const shaders::Conv1x1ManyRows kernel{
-      .workgroup_size = tile.subgroups * tile.row_subgroups * product.fragment.lanes,
+      .workgroup_size = tiling.workgroup_size(),
       .weights = problem.weights_part(),
       .epilogue = problem.epilogue_part(),
-      .fragment = product.fragment,
-      .product = product.part,
+      .fragment = tiling.fragment,
+      .product = product,
       .partials = splits > 1 ? plan.reserve_scratch(splits * slice_size) : pack::BufferRef{},
-      .split_stages = split_stages,
-      .output_subgroups = tile.subgroups,
+      .split_stages = tiling.split_stages,
       .split = splits > 1};
-  const uint32_t tile_rows = tile.row_subgroups * product.subgroup_rows();
-  plan.dispatches.push_back(
-      {.call = kernel.call(),
-       .workgroups = {divide_up(problem.rows(), tile_rows),
-                      divide_up(problem.stored_pairs(), tile.subgroups * product.subgroup_pairs()), splits},
-       .shared_memory = 2 * stage_memory(tile_rows, product.stage_chunks() * 2)});
+  plan.dispatches.push_back({kernel.call(), tiling.workgroups, tiling.least_shared_memory()});
   if (kernel.split) add_slices(problem, device, kernel.partials, splits, plan);
 }
 
 }  // namespace
 
 void dispatch_coopmat(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
-  const shaders::FragmentPart& fragment = choose_fragment(device);
-  Product product{.tile = choose_coopmat_tile(problem, fragment, device, choices), .fragment = fragment};
-  product.part = {.x = plan.whole(kX),
-                  .fragments = product.tile.fragments,
-                  .blocks = product.tile.blocks,
-                  .steps = product.tile.steps,
-                  .ragged_depth = problem.layout.chunks % product.stage_chunks() != 0};
-  if (!problem.x_is_prepared()) prepare_input(problem, device, product.part, plan);
-  (product.tile.staged ? multiply_many_rows : multiply_few_rows)(problem, device, product, plan);
+  const Tiling tiling = choose_tiling(problem, choose_fragment(device), device, choices);
+  shaders::ProductPart product = {.x = plan.whole(kX),
+                                  .fragments = tiling.tile.fragments,
+                                  .blocks = tiling.tile.blocks,
+                                  .steps = tiling.tile.steps,
+                                  .ragged_depth = problem.layout.chunks % tiling.stage_chunks() != 0};
+  if (!problem.x_is_prepared()) prepare_input(problem, device, product, plan);
+  (tiling.tile.staged ? multiply_many_rows : multiply_few_rows)(problem, device, tiling, product, plan);
 }
 
 }  // namespace kiln::conv1x1

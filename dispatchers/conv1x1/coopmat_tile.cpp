@@ -1,26 +1,102 @@
 #include "dispatchers/conv1x1/coopmat_tile.h"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
+#include <optional>
+
+#include "dispatchers/error.h"
 
 namespace kiln::conv1x1 {
+namespace {
 
-CoopmatTile choose_coopmat_tile(const Problem& problem, const shaders::FragmentPart& fragment,
-                                const DeviceFacts& device, Choices& choices) {
-  const uint32_t budget =
-      device.profile().matrix_sums * fragment.lanes / (fragment.fragment_outputs * fragment.fragment_rows);
-  const uint32_t all_blocks = divide_up(problem.rows(), fragment.fragment_rows);
-  CoopmatTile tile;
-  tile.staged = choices.flag("staged", all_blocks > std::min(budget, 4u));
-  tile.blocks = choices.count("blocks", std::min({std::bit_ceil(all_blocks), budget, 8u}), 16);
-  tile.fragments = choices.count("fragments", std::min(budget / tile.blocks, tile.blocks > 1 ? 2u : 1u), 8);
-  tile.steps = choices.power_of_two("steps", 1, 8);
-  tile.subgroups = choices.power_of_two("subgroups", 4, 32);
-  if (tile.staged) {
-    tile.row_subgroups = choices.power_of_two("row_subgroups", 1, 8);
-    tile.splits = choices.count("splits", 1, 32);
+constexpr uint32_t kMostRegisters = 255;
+// Words of weights in flight, past which a second step no longer pays for its registers.
+constexpr uint32_t kMostWeightWords = 32;
+// The most that shaders/common/unroll.h unrolls.
+constexpr uint32_t kMostBlocks = 16;
+
+uint32_t weight_words(const Problem& problem, const shaders::FragmentPart& fragment, const MatrixTile& tile) {
+  return tile.steps * tile.fragments * fragment.lane_outputs / 2 * problem.desc.weights.bits;
+}
+
+// An estimate, for an invocation.
+uint32_t registers(const Problem& problem, const Tiling& tiling) {
+  const uint32_t sums = tiling.rows() * tiling.subgroup_pairs() * 2 / tiling.fragment.lanes;
+  return 28 + sums * 5 / 4 + weight_words(problem, tiling.fragment, tiling.tile) +
+         (tiling.tile.staged ? 0 : 2 * tiling.tile.blocks);
+}
+
+bool fits(const Problem& problem, const Tiling& tiling, const DeviceFacts& device) {
+  const uint32_t needed = registers(problem, tiling);
+  return tiling.workgroup_size() <= device.max_workgroup_size && tiling.least_shared_memory() <= device.shared_memory &&
+         needed <= kMostRegisters && needed * tiling.workgroup_size() <= device.profile().unit_registers;
+}
+
+// Latency, arithmetic, cache traffic and memory overlap, but never perfectly: hence a Euclidean sum.
+double estimate_time(const Problem& problem, const Tiling& tiling, const DeviceFacts& device) {
+  const MatrixCosts& cost = device.profile().matrix_costs;
+  const MatrixTile& tile = tiling.tile;
+  const auto [row_tiles, output_tiles, splits] = tiling.workgroups;
+  const double unit_workgroups = std::ceil(1.0 * row_tiles * output_tiles * splits / device.units());
+  const uint32_t resident = device.profile().unit_registers / (registers(problem, tiling) * tiling.workgroup_size());
+  const double turns = divide_up(tiling.split_stages, tile.staged ? 1 : tile.subgroups);
+  const double depth = 1.0 * tiling.split_stages * tiling.stage_chunks() * kChunkInputs;
+  const double rows = tiling.rows();
+
+  const double latency = std::ceil(unit_workgroups / resident) *
+                         (cost.workgroup + turns * (cost.turn + cost.turn_fragment * tile.steps * tile.fragments));
+  const double arithmetic = unit_workgroups * (depth * tiling.pairs() * 2 * (rows * cost.multiply_add + cost.decode) +
+                                               rows * tile.subgroups * tiling.subgroup_pairs() * 2 * cost.sum);
+  const double cache = unit_workgroups * depth * std::min(tiling.rows(), problem.rows()) * 2 *
+                       (tile.staged ? cost.staged_byte : cost.direct_byte);
+  const double memory = static_cast<double>(problem.layout.size) * cost.memory_byte;
+  const double finish = splits == 1 ? 0 : cost.finish + cost.partial_sum * splits * problem.rows() * problem.outputs();
+  return std::hypot(std::hypot(latency, arithmetic), std::hypot(cache, memory)) + finish;
+}
+
+Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& fragment, const DeviceFacts& device) {
+  std::optional<Tiling> best;
+  double best_time = 0;
+  for (MatrixTile tile : device.profile().matrix_tiles) {
+    if (weight_words(problem, fragment, tile) > kMostWeightWords) tile.steps = 1;
+    for (uint32_t splits = 1; splits <= (tile.staged ? 8 : 1); splits *= 2) {
+      const Tiling tiling(problem, fragment, tile, splits);
+      if (!fits(problem, tiling, device)) continue;
+      const double time = estimate_time(problem, tiling, device);
+      if (best && time >= best_time) continue;
+      best = tiling;
+      best_time = time;
+    }
   }
-  return tile;
+  if (!best) throw Error(KILN_UNSUPPORTED, "no matrix tile fits the device");
+  return *best;
+}
+
+}  // namespace
+
+Tiling::Tiling(const Problem& problem, const shaders::FragmentPart& shape, const MatrixTile& chosen,
+               uint32_t most_splits)
+    : fragment(shape), tile(chosen) {
+  const uint32_t stages = divide_up(problem.layout.chunks, stage_chunks());
+  split_stages = divide_up(stages, tile.staged ? most_splits : 1);
+  workgroups = {divide_up(problem.rows(), rows()), divide_up(problem.stored_pairs(), pairs()),
+                divide_up(stages, split_stages)};
+}
+
+uint32_t Tiling::least_shared_memory() const {
+  if (tile.staged) return 2 * stage_memory(rows(), stage_chunks() * 2);
+  return tile.subgroups * fragment.fragment_rows * (subgroup_pairs() + 2) * 8;
+}
+
+Tiling choose_tiling(const Problem& problem, const shaders::FragmentPart& fragment, const DeviceFacts& device,
+                     Choices& choices) {
+  const Tiling cheapest = cheapest_tiling(problem, fragment, device);
+  const MatrixTile tile = {.staged = choices.flag("staged", cheapest.tile.staged),
+                           .blocks = choices.count("blocks", cheapest.tile.blocks, kMostBlocks),
+                           .fragments = choices.count("fragments", cheapest.tile.fragments, 8),
+                           .steps = choices.power_of_two("steps", cheapest.tile.steps, 8),
+                           .subgroups = choices.power_of_two("subgroups", cheapest.tile.subgroups, 32)};
+  return {problem, fragment, tile, tile.staged ? choices.count("splits", cheapest.workgroups[2], 32) : 1};
 }
 
 }  // namespace kiln::conv1x1

@@ -1,26 +1,31 @@
-// How the matrix kernels divide a conv1x1.
+// How the matrix kernels divide one conv1x1, and the choice among the ways.
 #pragma once
 
 #include "dispatchers/conv1x1/problem.h"
 
 namespace kiln::conv1x1 {
 
-struct CoopmatTile {
-  bool staged = false;         // many_rows.comp, which stages x in shared memory; otherwise few_rows.comp.
-  uint32_t fragments = 1;      // A subgroup's outputs, in fragments.
-  uint32_t blocks = 1;         // A subgroup's rows, in fragments.
-  uint32_t steps = 1;          // Steps of weights loaded at a time.
-  uint32_t subgroups = 1;      // Across the outputs when staged; otherwise across the depth.
-  uint32_t row_subgroups = 1;  // Staged only.
-  uint32_t splits = 1;         // Workgroups across the depth; staged only.
+// A tile laid over a problem.
+struct Tiling {
+  // `most_splits` applies to staged tiles, and shrinks so that no slice of the depth is empty.
+  Tiling(const Problem& problem, const shaders::FragmentPart& shape, const MatrixTile& chosen, uint32_t most_splits);
+
+  uint32_t workgroup_size() const { return tile.subgroups * fragment.lanes; }
+  uint32_t rows() const { return tile.blocks * fragment.fragment_rows; }
+  uint32_t subgroup_pairs() const { return tile.fragments * fragment.fragment_outputs / 2; }
+  uint32_t pairs() const { return subgroup_pairs() * (tile.staged ? tile.subgroups : 1); }
+  // Chunks of the depth that a subgroup takes in one turn of its loop.
+  uint32_t stage_chunks() const { return tile.steps * fragment.fragment_depth / fragment.lane_depth; }
+  // Shared memory: both copies of a stage of x, or else one block's sums from every subgroup.
+  uint32_t least_shared_memory() const;
+
+  shaders::FragmentPart fragment;
+  MatrixTile tile;
+  uint32_t split_stages = 0;  // Stages that one workgroup covers.
+  std::array<uint32_t, 3> workgroups{};  // Across rows, outputs and depth.
 };
 
-// Chunks of the depth that one step of shaders/conv1x1/fragments.h covers.
-constexpr uint32_t step_chunks(const shaders::FragmentPart& fragment) {
-  return fragment.fragment_depth / fragment.lane_depth;
-}
-
-CoopmatTile choose_coopmat_tile(const Problem& problem, const shaders::FragmentPart& fragment,
-                                const DeviceFacts& device, Choices& choices);
+Tiling choose_tiling(const Problem& problem, const shaders::FragmentPart& fragment, const DeviceFacts& device,
+                     Choices& choices);
 
 }  // namespace kiln::conv1x1

@@ -1,6 +1,6 @@
 #version 460
-// conv1x1 on matrix units, for so many rows that arithmetic is the cost. OUTPUT_SUBGROUPS subgroups side by
-// side share each stage of x, STEPS steps deep, while the next stage and its weights load. Where tiles are
+// conv1x1 on matrix units, for so many rows that arithmetic is the cost. Subgroups with neighbouring
+// outputs share each stage of x, STEPS steps deep, while the next stage and its weights load. Where tiles are
 // too few to fill the device, the grid's z splits the depth and conv1x1_finish adds the slices.
 #include "interface.h"
 
@@ -14,28 +14,23 @@ const uint HELD_STEPS = 2 * STEPS;
 #include "epilogue.h"
 #include "fragments.h"
 
-const uint TILE_ROWS = WORKGROUP_SIZE / LANES / OUTPUT_SUBGROUPS * SUBGROUP_ROWS;
 const uint STAGE_OCTETS = STEPS * STEP_CHUNKS * 2;
 
-DEFINE_STAGE(x, TILE_ROWS, STAGE_OCTETS, 2, read_x)
+DEFINE_STAGE(x, SUBGROUP_ROWS, STAGE_OCTETS, 2, read_x)
 
 uvec4 load_x_octet(uint origin, uint row, uint octet) { return x_tile[origin + row * x_STRIDE + octet]; }
 
 void fetch_stage(uint stage) {
-  fetch_x(workgroup_id().x * TILE_ROWS, stage * STAGE_OCTETS);
+  fetch_x(workgroup_id().x * SUBGROUP_ROWS, stage * STAGE_OCTETS);
   [[unroll]] for (uint step = 0; step < STEPS; ++step) fetch_step(STEPS + step, stage * STEPS + step);
 }
 
-uint tile_row() { return gl_SubgroupID / OUTPUT_SUBGROUPS * SUBGROUP_ROWS; }
-
-uint first_pair() {
-  return (workgroup_id().y * OUTPUT_SUBGROUPS + gl_SubgroupID % OUTPUT_SUBGROUPS) * SUBGROUP_PAIRS;
-}
+uint first_pair() { return (workgroup_id().y * (WORKGROUP_SIZE / LANES) + gl_SubgroupID) * SUBGROUP_PAIRS; }
 
 void store_block(uint block) {
   FOR_EACH_PAIR_OF_A_BLOCK {
     uvec2 place = pair_place(block, fragment, element);
-    uint row = workgroup_id().x * TILE_ROWS + tile_row() + place.x, pair = first_pair() + place.y;
+    uint row = workgroup_id().x * SUBGROUP_ROWS + place.x, pair = first_pair() + place.y;
     vec2 values = pair_sums(block, fragment, element, row);
     if (!SPLIT) {
       store_outputs(row, pair, values);
@@ -59,7 +54,7 @@ void main() {
     fetch_stage(min(stage + 1, end_stage - 1));
     barrier();
     [[unroll]] for (uint step = 0; step < STEPS; ++step) {
-      multiply_step(step, (copy * TILE_ROWS + tile_row()) * x_STRIDE + step * STEP_CHUNKS * 2);
+      multiply_step(step, copy * SUBGROUP_ROWS * x_STRIDE + step * STEP_CHUNKS * 2);
     }
   } while (++stage < end_stage);
   CALL_UNROLLED(store_block, BLOCKS)
