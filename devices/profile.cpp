@@ -47,7 +47,8 @@ constexpr MatrixCosts kNvidiaCosts = {.workgroup = 1190,
                                       .finish = 1460,
                                       .partial_sum = 1.75e-3};
 
-constexpr Profile kGeneric = {.name = "generic", .matrix_tiles = kCautiousTiles, .matrix_costs = kCautiousCosts};
+constexpr Profile kGeneric = {
+    .name = "generic", .matrix_tiles = kCautiousTiles, .matrix_costs = kCautiousCosts};
 
 constexpr std::array kVendorProfiles = {
     Profile{.name = "nvidia",

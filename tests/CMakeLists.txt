@@ -1,6 +1,2 @@
-foreach(folder makeshader library bench)
-  file(GLOB lists CONFIGURE_DEPENDS ${folder}/CMakeLists.tx[t])
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(bench)
+add_subdirectory(makeshader)

@@ -33,7 +33,8 @@ struct Tile {
   uint32_t keys() const { return key_steps * side; }
   uint32_t shared_memory(const kiln_attention_desc& desc) const {
     return stage_memory(keys(), round_up(desc.head_size, side) / 8) +
-           stage_memory(keys(), round_up(desc.value_size, side * value_subgroups) / 8) + rows() * 4 + kMaskScanMemory;
+           stage_memory(keys(), round_up(desc.value_size, side * value_subgroups) / 8) + rows() * 4 +
+           kMaskScanMemory;
   }
 };
 
@@ -52,14 +53,17 @@ Tile choose_tile(const Problem& problem, const shaders::SquarePart& square, cons
   const uint32_t wanted = std::min(std::max(for_sums, 4 / row_fragments), most_subgroups);
   const uint32_t needed = std::bit_ceil(divide_up(value_steps, kMostValueSteps));
   tile.value_subgroups = choices.power_of_two("value_subgroups", std::max(wanted, needed), 16);
-  require_support(tile.value_subgroups >= needed, "this value size needs at least {} value_subgroups", needed);
+  require_support(tile.value_subgroups >= needed, "this value size needs at least {} value_subgroups",
+                  needed);
   tile.row_subgroups = choices.power_of_two(
       "row_subgroups", std::min({most_subgroups / tile.value_subgroups, row_fragments, 4u}), 16);
 
   // A second fragment halves the reads of shared memory, if small heads leave the registers for it.
-  const uint64_t workgroups = uint64_t{desc.batch} * desc.kv_heads * divide_up(problem.rows(), 2 * tile.rows());
-  const bool has_room = 2 * divide_up(std::max(desc.head_size, desc.value_size), square.side) <= sum_fragments &&
-                        desc.mask_type == KILN_TYPE_NONE;
+  const uint64_t workgroups =
+      uint64_t{desc.batch} * desc.kv_heads * divide_up(problem.rows(), 2 * tile.rows());
+  const bool has_room =
+      2 * divide_up(std::max(desc.head_size, desc.value_size), square.side) <= sum_fragments &&
+      desc.mask_type == KILN_TYPE_NONE;
   const bool has_work = problem.rows() > tile.rows() && workgroups >= uint64_t{2} * device.units();
   tile.fragments = choices.power_of_two("fragments", has_room && has_work ? 2 : 1, 4);
 
@@ -78,7 +82,8 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
   const Tile tile = choose_tile(problem, square, device, choices);
   const uint32_t subgroups = tile.row_subgroups * tile.value_subgroups;
   // Only a long prefill has enough other work to hide its loads behind.
-  const bool is_long_prefill = problem.desc.queries >= 1024 && tile.value_subgroups == 1 && tile.fragments == 1;
+  const bool is_long_prefill =
+      problem.desc.queries >= 1024 && tile.value_subgroups == 1 && tile.fragments == 1;
   const bool deep_prefetch = choices.flag("deep_prefetch", !is_long_prefill);
 
   const auto call = [=](const shaders::ResultPart& result, const shaders::TilePart& part) {

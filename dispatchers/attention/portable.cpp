@@ -16,7 +16,8 @@ TiledKernel tile_portable(const Problem& problem, const DeviceFacts& device, Cho
           value_lanes, keys);
 
   const auto shared_memory = [&](uint32_t row_quads) {
-    return (round_up(problem.desc.head_size, 4) + keys) * row_quads * 16 + reduce_memory(keys) + kMaskScanMemory;
+    return (round_up(problem.desc.head_size, 4) + keys) * row_quads * 16 + reduce_memory(keys) +
+           kMaskScanMemory;
   };
   uint32_t fitting =
       std::min(std::bit_ceil(divide_up(problem.rows(), 4)), device.profile().portable_sums / 16);

@@ -45,7 +45,8 @@ void prepare_input(const Problem& problem, const DeviceFacts& device, shaders::P
 void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
                        const shaders::ProductPart& product, OpPlan& plan) {
   // Half the shared memory leaves room for a second workgroup.
-  uint32_t round_blocks = std::clamp(device.shared_memory / 2 / tiling.least_shared_memory(), 1u, tiling.tile.blocks);
+  uint32_t round_blocks =
+      std::clamp(device.shared_memory / 2 / tiling.least_shared_memory(), 1u, tiling.tile.blocks);
   while (tiling.tile.blocks % round_blocks != 0) --round_blocks;
 
   const shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),

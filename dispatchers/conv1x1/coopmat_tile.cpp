@@ -28,8 +28,9 @@ uint32_t registers(const Problem& problem, const Tiling& tiling) {
 
 bool fits(const Problem& problem, const Tiling& tiling, const DeviceFacts& device) {
   const uint32_t needed = registers(problem, tiling);
-  return tiling.workgroup_size() <= device.max_workgroup_size && tiling.least_shared_memory() <= device.shared_memory &&
-         needed <= kMostRegisters && needed * tiling.workgroup_size() <= device.profile().unit_registers;
+  return tiling.workgroup_size() <= device.max_workgroup_size &&
+         tiling.least_shared_memory() <= device.shared_memory && needed <= kMostRegisters &&
+         needed * tiling.workgroup_size() <= device.profile().unit_registers;
 }
 
 // Latency, arithmetic, cache traffic and memory overlap, but never perfectly: hence a Euclidean sum.
@@ -38,23 +39,28 @@ double estimate_time(const Problem& problem, const Tiling& tiling, const DeviceF
   const MatrixTile& tile = tiling.tile;
   const auto [row_tiles, output_tiles, splits] = tiling.workgroups;
   const double unit_workgroups = std::ceil(1.0 * row_tiles * output_tiles * splits / device.units());
-  const uint32_t resident = device.profile().unit_registers / (registers(problem, tiling) * tiling.workgroup_size());
+  const uint32_t resident =
+      device.profile().unit_registers / (registers(problem, tiling) * tiling.workgroup_size());
   const double turns = divide_up(tiling.split_stages, tile.staged ? 1 : tile.subgroups);
   const double depth = 1.0 * tiling.split_stages * tiling.stage_chunks() * kChunkInputs;
   const double rows = tiling.rows();
 
-  const double latency = std::ceil(unit_workgroups / resident) *
-                         (cost.workgroup + turns * (cost.turn + cost.turn_fragment * tile.steps * tile.fragments));
-  const double arithmetic = unit_workgroups * (depth * tiling.pairs() * 2 * (rows * cost.multiply_add + cost.decode) +
-                                               rows * tile.subgroups * tiling.subgroup_pairs() * 2 * cost.sum);
+  const double latency =
+      std::ceil(unit_workgroups / resident) *
+      (cost.workgroup + turns * (cost.turn + cost.turn_fragment * tile.steps * tile.fragments));
+  const double arithmetic =
+      unit_workgroups * (depth * tiling.pairs() * 2 * (rows * cost.multiply_add + cost.decode) +
+                         rows * tile.subgroups * tiling.subgroup_pairs() * 2 * cost.sum);
   const double cache = unit_workgroups * depth * std::min(tiling.rows(), problem.rows()) * 2 *
                        (tile.staged ? cost.staged_byte : cost.direct_byte);
   const double memory = static_cast<double>(problem.layout.size) * cost.memory_byte;
-  const double finish = splits == 1 ? 0 : cost.finish + cost.partial_sum * splits * problem.rows() * problem.outputs();
+  const double finish =
+      splits == 1 ? 0 : cost.finish + cost.partial_sum * splits * problem.rows() * problem.outputs();
   return std::hypot(std::hypot(latency, arithmetic), std::hypot(cache, memory)) + finish;
 }
 
-Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& fragment, const DeviceFacts& device) {
+Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& fragment,
+                       const DeviceFacts& device) {
   std::optional<Tiling> best;
   double best_time = 0;
   for (MatrixTile tile : device.profile().matrix_tiles) {

@@ -8,7 +8,8 @@ namespace kiln::conv1x1 {
 // A tile laid over a problem.
 struct Tiling {
   // `most_splits` applies to staged tiles, and shrinks so that no slice of the depth is empty.
-  Tiling(const Problem& problem, const shaders::FragmentPart& shape, const MatrixTile& chosen, uint32_t most_splits);
+  Tiling(const Problem& problem, const shaders::FragmentPart& shape, const MatrixTile& chosen,
+         uint32_t most_splits);
 
   uint32_t workgroup_size() const { return tile.subgroups * fragment.lanes; }
   uint32_t rows() const { return tile.blocks * fragment.fragment_rows; }
@@ -21,7 +22,7 @@ struct Tiling {
 
   shaders::FragmentPart fragment;
   MatrixTile tile;
-  uint32_t split_stages = 0;  // Stages that one workgroup covers.
+  uint32_t split_stages = 0;             // Stages that one workgroup covers.
   std::array<uint32_t, 3> workgroups{};  // Across rows, outputs and depth.
 };
 

@@ -122,7 +122,8 @@ std::optional<shaders::FragmentPart> conv1x1_form(const MatrixShape& shape, Cell
                                .c_elements = encode(c.elements)};
 }
 
-std::optional<shaders::SquarePart> attention_form(const MatrixShape& shape, const CellMap& a, const CellMap& c) {
+std::optional<shaders::SquarePart> attention_form(const MatrixShape& shape, const CellMap& a,
+                                                  const CellMap& c) {
   if (shape.m != shape.n || shape.m != shape.k || a != c) return {};
   Bits rows = a.elements;
   std::erase_if(rows, [](uint32_t bit) { return bit < kRowBit; });
@@ -130,7 +131,8 @@ std::optional<shaders::SquarePart> attention_form(const MatrixShape& shape, cons
                              .side = shape.m,
                              .lane_rows = 1u << rows.size(),
                              .lane_map = encode(a.lanes),
-                             .element_map = encode(a.elements), .slot_map = encode(rows)};
+                             .element_map = encode(a.elements),
+                             .slot_map = encode(rows)};
 }
 
 }  // namespace

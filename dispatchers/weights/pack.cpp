@@ -143,8 +143,8 @@ double largest_finite_f32(std::span<const uint8_t> row) {
 float gain_for(double largest, kiln_type type) {
   if (largest == 0) return 1;
   const int exponent = 14 - std::ilogb(largest);
-  return std::ldexp(
-      1.0f, type == KILN_TYPE_F16 ? std::clamp(exponent, -14, 15) : std::clamp(exponent, -126, 126));
+  return std::ldexp(1.0f,
+                    type == KILN_TYPE_F16 ? std::clamp(exponent, -14, 15) : std::clamp(exponent, -126, 126));
 }
 
 // Reads one output into `row`, and packs all of it but its values.
@@ -160,7 +160,8 @@ void take_output(const WeightSource& source, uint32_t output, std::span<uint8_t>
     std::ranges::fill(row, 0);
   }
   const kiln_type type = layout.gain_type();
-  store_float_bits(packed + layout.gains_offset, output, bits_from_float(gain_for(largest, type), type), type);
+  store_float_bits(packed + layout.gains_offset, output, bits_from_float(gain_for(largest, type), type),
+                   type);
 }
 
 }  // namespace

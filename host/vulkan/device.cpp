@@ -11,7 +11,10 @@ Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical)
 
   MatrixFeatures matrix_features(VK_TRUE);
   void* features = physical_.has_matrices() ? &matrix_features.chain : nullptr;
-  VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT, .pNext = features, .pipelineRobustness = VK_TRUE};
+  VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT,
+      .pNext = features,
+      .pipelineRobustness = VK_TRUE};
   if (physical_.has_pipeline_robustness) features = &robustness;
 
   const float priority = 0.5f;

@@ -133,8 +133,10 @@ class Query {
 
   bool has_pipeline_robustness() const {
     if (!has(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) return false;
-    VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
-    VkPhysicalDeviceFeatures2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &robustness};
+    VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
+    VkPhysicalDeviceFeatures2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                  .pNext = &robustness};
     vk_.vkGetPhysicalDeviceFeatures2(device_, &all);
     return robustness.pipelineRobustness == VK_TRUE;
   }
@@ -194,8 +196,7 @@ MatrixFeatures::MatrixFeatures(VkBool32 value)
 
 bool MatrixFeatures::all_present() const {
   return (matrices.cooperativeMatrix & vulkan13.subgroupSizeControl & vulkan13.computeFullSubgroups &
-          vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel &
-          vulkan12.vulkanMemoryModelDeviceScope) != 0;
+          vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel & vulkan12.vulkanMemoryModelDeviceScope) != 0;
 }
 
 std::vector<PhysicalDevice> find_physical_devices(const Instance& instance) {

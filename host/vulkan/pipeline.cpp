@@ -56,7 +56,10 @@ ComputePipeline::ComputePipeline(const Device& device, std::span<const uint32_t>
 
   // Kernels keep within their bindings themselves. NVIDIA's driver checks every access unless told not to.
   const PhysicalDevice& physical = device.physical();
-  const VkPipelineRobustnessCreateInfoEXT unchecked{.sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT, .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
+  const VkPipelineRobustnessCreateInfoEXT unchecked{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+      .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT,
+      .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
   if (physical.has_pipeline_robustness) info.pNext = &unchecked;
 
   // Matrix kernels need full subgroups of the size that was probed.

@@ -19,9 +19,9 @@ typedef struct kiln_attention_desc {
   kiln_type q_type;
   kiln_type k_type;
   kiln_type v_type;
-  kiln_type y_type;     /* KILN_TYPE_NONE takes q_type. */
-  kiln_type mask_type;  /* Optional. */
-  kiln_type sinks_type; /* Optional. */
+  kiln_type y_type;       /* KILN_TYPE_NONE takes q_type. */
+  kiln_type mask_type;    /* Optional. */
+  kiln_type sinks_type;   /* Optional. */
   bool mask_per_sequence; /* Otherwise the batch shares one mask. */
   bool mask_per_head;     /* Otherwise the heads share one mask. */
   bool has_kv_len;

@@ -6,19 +6,15 @@
 #include "kiln/program.h"
 #include "kiln/weights.h"
 
-typedef KILN_ENUM(kiln_layout) {
-  /* rows x channels, which is NHWC. */
-  KILN_LAYOUT_ROWS = 0,
-  /* images x ceil(channels / 4) x pixels x 4. Padding channels are ignored in inputs and zero in y. */
-  KILN_LAYOUT_NC4HW4 = 1
-} kiln_layout;
+typedef KILN_ENUM(kiln_layout){
+    /* rows x channels, which is NHWC. */
+    KILN_LAYOUT_ROWS = 0,
+    /* images x ceil(channels / 4) x pixels x 4. Padding channels are ignored in inputs and zero in y. */
+    KILN_LAYOUT_NC4HW4 = 1} kiln_layout;
 
-typedef KILN_ENUM(kiln_activation) {
-  KILN_ACTIVATION_NONE = 0,
-  KILN_ACTIVATION_RELU = 1,
-  KILN_ACTIVATION_RELU6 = 2,
-  KILN_ACTIVATION_SILU = 3,
-  KILN_ACTIVATION_GELU = 4 /* The tanh form. */
+typedef KILN_ENUM(kiln_activation){
+    KILN_ACTIVATION_NONE = 0, KILN_ACTIVATION_RELU = 1, KILN_ACTIVATION_RELU6 = 2, KILN_ACTIVATION_SILU = 3,
+    KILN_ACTIVATION_GELU = 4 /* The tanh form. */
 } kiln_activation;
 
 typedef struct kiln_conv1x1_desc {

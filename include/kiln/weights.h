@@ -7,26 +7,23 @@
 /* Host memory. Sizes must be exact; no alignment is needed. */
 typedef struct kiln_array {
   const void* data;
-  size_t size; /* Bytes. */
+  size_t size;    /* Bytes. */
   kiln_type type; /* KILN_TYPE_NONE for raw bytes. */
 } kiln_array;
 
 /* N is `outputs`, K is `inputs` and G is ceil(K / group). */
-typedef KILN_ENUM(kiln_weight_encoding) {
-  /* `values`: N x K floats. */
-  KILN_WEIGHTS_DENSE = 0,
-  /* `values`: N x K codes, one a byte. `scales` and the optional `offsets`: N x G floats.
-   * weight = scale * (code - 2^(bits - 1)) + offset. */
-  KILN_WEIGHTS_CODES = 1,
-  /* `values`: a GGUF tensor's blocks. K is a multiple of 32; `bits` and `group` stay 0. */
-  KILN_WEIGHTS_GGUF_Q4_0 = 2,
-  KILN_WEIGHTS_GGUF_Q4_1 = 3,
-  KILN_WEIGHTS_GGUF_Q8_0 = 4,
-  /* The inputs of ONNX Runtime's MatMulNBits, with 2, 4 or 8 bits and `group` as its block_size.
-   * `values`: B. `scales`: N x G floats. `offsets`: the optional zero_points, either packed bytes or
-   * N x G floats. */
-  KILN_WEIGHTS_MATMUL_NBITS = 5
-} kiln_weight_encoding;
+typedef KILN_ENUM(kiln_weight_encoding){
+    /* `values`: N x K floats. */
+    KILN_WEIGHTS_DENSE = 0,
+    /* `values`: N x K codes, one a byte. `scales` and the optional `offsets`: N x G floats.
+     * weight = scale * (code - 2^(bits - 1)) + offset. */
+    KILN_WEIGHTS_CODES = 1,
+    /* `values`: a GGUF tensor's blocks. K is a multiple of 32; `bits` and `group` stay 0. */
+    KILN_WEIGHTS_GGUF_Q4_0 = 2, KILN_WEIGHTS_GGUF_Q4_1 = 3, KILN_WEIGHTS_GGUF_Q8_0 = 4,
+    /* The inputs of ONNX Runtime's MatMulNBits, with 2, 4 or 8 bits and `group` as its block_size.
+     * `values`: B. `scales`: N x G floats. `offsets`: the optional zero_points, either packed bytes or
+     * N x G floats. */
+    KILN_WEIGHTS_MATMUL_NBITS = 5} kiln_weight_encoding;
 
 typedef struct kiln_weight_source {
   kiln_weight_encoding encoding;
@@ -41,11 +38,11 @@ typedef struct kiln_weight_source {
 } kiln_weight_source;
 
 /* How a code becomes a weight. Each importer has an exact form, so nothing is requantised. */
-typedef KILN_ENUM(kiln_code_mapping) {
-  KILN_CODES_SYMMETRIC = 0, /* scale * (code - 2^(bits - 1)) */
-  KILN_CODES_OFFSET = 1,    /* scale * (code - 2^(bits - 1)) + offset */
-  KILN_CODES_MINIMUM = 2,   /* scale * code + minimum */
-  KILN_CODES_ZERO_POINT = 3 /* scale * (code - zero point) */
+typedef KILN_ENUM(kiln_code_mapping){
+    KILN_CODES_SYMMETRIC = 0, /* scale * (code - 2^(bits - 1)) */
+    KILN_CODES_OFFSET = 1,    /* scale * (code - 2^(bits - 1)) + offset */
+    KILN_CODES_MINIMUM = 2,   /* scale * code + minimum */
+    KILN_CODES_ZERO_POINT = 3 /* scale * (code - zero point) */
 } kiln_code_mapping;
 
 /* All that a plan needs to know of packed weights. */
