@@ -34,6 +34,12 @@ struct Operand {
 
 inline constexpr Operand kScratchOperand = {.name = "scratch", .written = true, .is_scratch = true};
 
+// Words that are zero before and after every dispatch, for its workgroups to count with. They are no op's
+// operand: each program has its own.
+inline constexpr uint32_t kCounterCount = 256;
+inline constexpr pack::BufferRef kCounters = {.operand = pack::BufferRef::kAbsent - 1,
+                                              .size = uint64_t{kCounterCount} * 4};
+
 struct Dispatch {
   pack::KernelCall call;
   std::array<uint32_t, 3> workgroups = {1, 1, 1};

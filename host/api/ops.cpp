@@ -71,8 +71,8 @@ kiln_status kiln_conv1x1_plan(kiln_context* context, const kiln_conv1x1_desc* de
 kiln_status kiln_conv1x1_record(kiln_program* program, const kiln_plan* plan,
                                 const kiln_conv1x1_views* views) {
   return guard([&] {
-    const auto& [x, weights, bias, residual, y, scratch] = given(views, "views");
-    record("conv1x1", program, plan, {x, weights, bias, residual, y, scratch});
+    const kiln_conv1x1_views& all = given(views, "views");
+    record("conv1x1", program, plan, {all.x, all.weights, all.bias, all.residual, all.y, all.scratch});
   });
 }
 
@@ -84,7 +84,8 @@ kiln_status kiln_attention_plan(kiln_context* context, const kiln_attention_desc
 kiln_status kiln_attention_record(kiln_program* program, const kiln_plan* plan,
                                   const kiln_attention_views* views) {
   return guard([&] {
-    const auto& [q, k, v, mask, kv_len, q_offset, sinks, y, scratch] = given(views, "views");
-    record("attention", program, plan, {q, k, v, mask, kv_len, q_offset, sinks, y, scratch});
+    const kiln_attention_views& all = given(views, "views");
+    record("attention", program, plan,
+           {all.q, all.k, all.v, all.mask, all.kv_len, all.q_offset, all.sinks, all.y, all.scratch});
   });
 }

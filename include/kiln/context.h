@@ -9,13 +9,14 @@ typedef struct kiln_context kiln_context;
 /* Device-local memory. */
 typedef struct kiln_buffer kiln_buffer;
 
-typedef KILN_ENUM(kiln_backend){KILN_BACKEND_DEFAULT = 0, KILN_BACKEND_VULKAN = 1} kiln_backend;
+typedef KILN_ENUM(kiln_backend) { KILN_BACKEND_DEFAULT = 0, KILN_BACKEND_VULKAN = 1 } kiln_backend;
 
 /* The kinds of kernel, fastest first. */
-typedef KILN_ENUM(kiln_path){
-    KILN_PATH_AUTO = 0, KILN_PATH_COOPMAT = 1, /* Matrix units. */
-    KILN_PATH_SUBGROUP = 2,                    /* Subgroup shuffles. */
-    KILN_PATH_NOSUBGROUP = 3                   /* Runs on every device. */
+typedef KILN_ENUM(kiln_path) {
+  KILN_PATH_AUTO = 0,
+  KILN_PATH_COOPMAT = 1,   /* Matrix units. */
+  KILN_PATH_SUBGROUP = 2,  /* Subgroup shuffles. */
+  KILN_PATH_NOSUBGROUP = 3 /* Runs on every device. */
 } kiln_path;
 
 /* "auto", "coopmat", "subgroup" or "nosubgroup"; NULL for any other value. */

@@ -1,4 +1,10 @@
-/* What the plans of every op have in common. */
+/* What every op has in common.
+ *
+ * kiln_OP_plan checks a description, then chooses and compiles the kernels. Its `options` may be NULL.
+ * kiln_OP_record checks the views and appends one call to a program. It compiles nothing.
+ *
+ * An output or scratch may overlap no other view, unless the op says that it runs in place. Then the two
+ * views start at the same byte and have the same type. */
 #ifndef KILN_PLAN_H
 #define KILN_PLAN_H
 
@@ -13,7 +19,8 @@ typedef struct kiln_named_value {
 } kiln_named_value;
 
 typedef struct kiln_plan_options {
-  /* Forces a path; KILN_UNSUPPORTED if the device or the description rules it out. */
+  /* Forces a path; KILN_UNSUPPORTED if the device or the description rules it out. An op that has no
+   * kernel of that kind takes its next one. */
   kiln_path path;
   /* Overrides some of the planner's tile choices (kiln_plan_info.choices), for tuning and tests.
    * An unknown name or an impossible value is KILN_INVALID; one past the device's limits is

@@ -12,18 +12,21 @@ typedef struct kiln_array {
 } kiln_array;
 
 /* N is `outputs`, K is `inputs` and G is ceil(K / group). */
-typedef KILN_ENUM(kiln_weight_encoding){
-    /* `values`: N x K floats. */
-    KILN_WEIGHTS_DENSE = 0,
-    /* `values`: N x K codes, one a byte. `scales` and the optional `offsets`: N x G floats.
-     * weight = scale * (code - 2^(bits - 1)) + offset. */
-    KILN_WEIGHTS_CODES = 1,
-    /* `values`: a GGUF tensor's blocks. K is a multiple of 32; `bits` and `group` stay 0. */
-    KILN_WEIGHTS_GGUF_Q4_0 = 2, KILN_WEIGHTS_GGUF_Q4_1 = 3, KILN_WEIGHTS_GGUF_Q8_0 = 4,
-    /* The inputs of ONNX Runtime's MatMulNBits, with 2, 4 or 8 bits and `group` as its block_size.
-     * `values`: B. `scales`: N x G floats. `offsets`: the optional zero_points, either packed bytes or
-     * N x G floats. */
-    KILN_WEIGHTS_MATMUL_NBITS = 5} kiln_weight_encoding;
+typedef KILN_ENUM(kiln_weight_encoding) {
+  /* `values`: N x K floats. */
+  KILN_WEIGHTS_DENSE = 0,
+  /* `values`: N x K codes, one a byte. `scales` and the optional `offsets`: N x G floats.
+   * weight = scale * (code - 2^(bits - 1)) + offset. */
+  KILN_WEIGHTS_CODES = 1,
+  /* `values`: a GGUF tensor's blocks. K is a multiple of 32; `bits` and `group` stay 0. */
+  KILN_WEIGHTS_GGUF_Q4_0 = 2,
+  KILN_WEIGHTS_GGUF_Q4_1 = 3,
+  KILN_WEIGHTS_GGUF_Q8_0 = 4,
+  /* The inputs of ONNX Runtime's MatMulNBits, with 2, 4 or 8 bits and `group` as its block_size.
+   * `values`: B. `scales`: N x G floats. `offsets`: the optional zero_points, either packed bytes or
+   * N x G floats. */
+  KILN_WEIGHTS_MATMUL_NBITS = 5
+} kiln_weight_encoding;
 
 typedef struct kiln_weight_source {
   kiln_weight_encoding encoding;
@@ -38,11 +41,11 @@ typedef struct kiln_weight_source {
 } kiln_weight_source;
 
 /* How a code becomes a weight. Each importer has an exact form, so nothing is requantised. */
-typedef KILN_ENUM(kiln_code_mapping){
-    KILN_CODES_SYMMETRIC = 0, /* scale * (code - 2^(bits - 1)) */
-    KILN_CODES_OFFSET = 1,    /* scale * (code - 2^(bits - 1)) + offset */
-    KILN_CODES_MINIMUM = 2,   /* scale * code + minimum */
-    KILN_CODES_ZERO_POINT = 3 /* scale * (code - zero point) */
+typedef KILN_ENUM(kiln_code_mapping) {
+  KILN_CODES_SYMMETRIC = 0, /* scale * (code - 2^(bits - 1)) */
+  KILN_CODES_OFFSET = 1,    /* scale * (code - 2^(bits - 1)) + offset */
+  KILN_CODES_MINIMUM = 2,   /* scale * code + minimum */
+  KILN_CODES_ZERO_POINT = 3 /* scale * (code - zero point) */
 } kiln_code_mapping;
 
 /* All that a plan needs to know of packed weights. */
@@ -63,6 +66,13 @@ KILN_API kiln_status kiln_weights_measure(const kiln_weight_source* source, kiln
  * A code too large for `bits`, or a scale that is not finite, is KILN_INVALID; `packed` then holds no
  * valid header. */
 KILN_API kiln_status kiln_weights_pack(const kiln_weight_source* source, void* packed, size_t packed_size);
+
+/* The same two steps for several sources stacked as one matrix, such as Q, K and V, or a gate and an up
+ * projection. Their formats may differ only in `outputs`. */
+KILN_API kiln_status kiln_weights_measure_stack(const kiln_weight_source* sources, size_t count,
+                                                kiln_weight_format* format, size_t* packed_size);
+KILN_API kiln_status kiln_weights_pack_stack(const kiln_weight_source* sources, size_t count, void* packed,
+                                             size_t packed_size);
 
 /* Reads the format back from packed weights, after checking their header, version and size. */
 KILN_API kiln_status kiln_weights_inspect(const void* packed, size_t packed_size, kiln_weight_format* format);
