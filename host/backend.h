@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "dispatchers/device_facts.h"
+#include "host/statistics.h"
 #include "makeshader/pack/kernel_call.h"
 #include "makeshader/pack/reader.h"
 
@@ -25,7 +26,8 @@ class BackendObject {
   virtual ~BackendObject() = default;
 };
 
-// Device-local bytes. Both copies are complete when they return.
+// Device-local bytes. Copies and runs happen in the order of the calls, and a write need not wait for its
+// turn.
 class Memory : public BackendObject {
  public:
   virtual void write(uint64_t offset, std::span<const std::byte> bytes) = 0;
@@ -35,25 +37,45 @@ class Memory : public BackendObject {
 // A kernel compiled for one set of constants.
 class Pipeline : public BackendObject {};
 
-struct Binding {
-  const Memory* memory = nullptr;  // Null for a buffer that the kernel will not touch.
+struct Range {
+  const Memory* memory = nullptr;
   uint64_t offset = 0;
   uint64_t size = 0;
+
+  bool operator==(const Range&) const = default;
 };
 
 // A dispatch whose grid is within the device's limits.
 struct BoundDispatch {
   const Pipeline* pipeline = nullptr;
-  std::vector<Binding> bindings;
+  const pack::VariantInfo* variant = nullptr;
+  std::vector<Range> bindings;
   std::vector<uint32_t> parameters;  // From first_group_x on.
   std::array<uint32_t, 3> workgroups{};
+  bool continues_grid = false;  // It is a further part of the dispatch before it.
+  bool has_barrier = false;     // It must wait for all earlier dispatches, and see what they wrote.
 };
 
-// Dispatches ready to submit. Each sees what all earlier work wrote.
+struct Download {
+  Range source;
+  std::byte* destination = nullptr;
+};
+
+// What one run does, after all that was submitted before it.
+struct Script {
+  std::vector<BoundDispatch> dispatches;
+  std::vector<Download> downloads;  // After the last dispatch.
+  bool is_timed = false;
+};
+
+// A script ready to run. One thread at a time calls `submit` and `wait` in turn. Destroying it waits too.
 class Sequence : public BackendObject {
  public:
-  // Submits and waits. One thread at a time.
-  virtual void run() = 0;
+  virtual void submit() = 0;
+  // Also fills the downloads' destinations.
+  virtual void wait() = 0;
+  // The device's seconds from the start of the latest run; empty unless the script is timed.
+  virtual std::span<const double> dispatch_ends() const = 0;
 };
 
 struct DeviceDescription {
@@ -61,6 +83,7 @@ struct DeviceDescription {
   std::string driver;
   const char* kind = "";  // As in kiln_device_info.
   DeviceFacts facts;      // Without `fragments`, which the context probes.
+  bool has_clock = false;
 };
 
 // One open device.
@@ -69,14 +92,15 @@ class Backend : public BackendObject {
   virtual std::unique_ptr<Memory> allocate(uint64_t size) = 0;
   // Takes the backend's kind of code from `pack`. Only the call's variant, constants and counts matter.
   virtual std::unique_ptr<Pipeline> compile(const pack::Reader& pack, const pack::KernelCall& call) = 0;
-  virtual std::unique_ptr<Sequence> record(std::span<const BoundDispatch> dispatches) = 0;
+  virtual std::unique_ptr<Sequence> record(const Script& script) = 0;
 };
 
 // One GPU API and the devices that it can open, best first.
 class Platform : public BackendObject {
  public:
   virtual std::vector<DeviceDescription> devices() const = 0;
-  virtual std::unique_ptr<Backend> open(uint32_t index) const = 0;
+  // `statistics` outlives the backend.
+  virtual std::unique_ptr<Backend> open(uint32_t index, Statistics& statistics) const = 0;
 };
 
 }  // namespace kiln

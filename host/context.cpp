@@ -74,7 +74,7 @@ Context::Context(const kiln_context_options& options)
   const std::vector<DeviceDescription> devices = platform->devices();
   device_index_ = find_device(devices, options.device);
   device_ = devices[device_index_];
-  backend_ = platform->open(device_index_);
+  backend_ = platform->open(device_index_, statistics_);
 }
 
 const Pipeline& Context::pipeline(const pack::KernelCall& call) {
@@ -83,7 +83,10 @@ const Pipeline& Context::pipeline(const pack::KernelCall& call) {
   slots_lock.unlock();
 
   const std::scoped_lock slot_lock(slot.compiling);
-  if (!slot.pipeline) slot.pipeline = backend_->compile(pack_, call);
+  if (!slot.pipeline) {
+    slot.pipeline = backend_->compile(pack_, call);
+    statistics_.add(&kiln_statistics::pipelines);
+  }
   return *slot.pipeline;
 }
 

@@ -26,6 +26,7 @@ class Context {
   const DeviceDescription& device() const { return device_; }
   const DeviceFacts& facts() const { return device_.facts; }
   uint32_t device_index() const { return device_index_; }
+  kiln_statistics statistics() const { return statistics_.read(); }
 
   // Compiles each variant and set of constants once; threads may compile different ones side by side.
   const Pipeline& pipeline(const pack::KernelCall& call);
@@ -40,6 +41,7 @@ class Context {
   pack::Reader pack_;
   uint32_t device_index_ = 0;
   DeviceDescription device_;
+  Statistics statistics_;
   std::unique_ptr<Backend> backend_;
 
   std::mutex slots_mutex_;

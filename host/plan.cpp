@@ -11,7 +11,8 @@ namespace {
 void split_grid(const BoundDispatch& dispatch, size_t axis, const DeviceFacts& device,
                 std::vector<BoundDispatch>& parts) {
   if (axis == dispatch.workgroups.size()) {
-    parts.push_back(dispatch);
+    const auto first_groups = std::span(dispatch.parameters).first<pack::kFirstGroupWords>();
+    parts.emplace_back(dispatch).continues_grid = std::ranges::max(first_groups) != 0;
     return;
   }
   const uint64_t count = dispatch.workgroups[axis];
@@ -24,16 +25,39 @@ void split_grid(const BoundDispatch& dispatch, size_t axis, const DeviceFacts& d
   }
 }
 
-Binding bind_buffer(const pack::BufferRef& ref, std::span<const View> views) {
-  if (ref.operand == pack::BufferRef::kAbsent) return {};
-  const View& view = views[ref.operand];
-  return {&view.buffer->memory(), view.offset + ref.offset, round_up(ref.size, 4)};
+// APIs want every binding filled. An absent tensor, which the kernel will not touch, gets a range that the
+// dispatch writes anyway, and so adds no hazard.
+const pack::BufferRef& stand_in_for_absent(const pack::KernelCall& call) {
+  for (size_t i = 0; i < call.buffers.size(); ++i) {
+    const bool is_written = (call.variant->written_buffers >> i & 1) != 0;
+    if (is_written && call.buffers[i].operand != pack::BufferRef::kAbsent) return call.buffers[i];
+  }
+  throw Error(KILN_INVALID, fmt::format("{} is given nothing to write", call.variant->name));
+}
+
+std::vector<Range> bind_buffers(const pack::KernelCall& call, std::span<const View> views,
+                                const View& counters) {
+  std::vector<Range> ranges;
+  ranges.reserve(call.buffers.size());
+  for (const pack::BufferRef& declared : call.buffers) {
+    const pack::BufferRef& ref =
+        declared.operand == pack::BufferRef::kAbsent ? stand_in_for_absent(call) : declared;
+    const View& view = ref.operand == kCounters.operand ? counters : views[ref.operand];
+    ranges.push_back({&view.buffer->memory(), view.offset + ref.offset, round_up(ref.size, 4)});
+  }
+  return ranges;
 }
 
 }  // namespace
 
 Plan::Plan(std::shared_ptr<Context> context, OpPlan op) : context_(std::move(context)), op_(std::move(op)) {
   for (const Dispatch& dispatch : op_.dispatches) pipelines_.push_back(&context_->pipeline(dispatch.call));
+}
+
+bool Plan::uses_counters() const {
+  return std::ranges::any_of(op_.dispatches, [](const Dispatch& dispatch) {
+    return std::ranges::count(dispatch.call.buffers, kCounters.operand, &pack::BufferRef::operand) != 0;
+  });
 }
 
 void Plan::check_view(const Operand& operand, const View& view) const {
@@ -66,18 +90,19 @@ void Plan::check_overlaps(std::span<const View> views) const {
   }
 }
 
-std::vector<BoundDispatch> Plan::bind(std::span<const View> views) const {
+std::vector<BoundDispatch> Plan::bind(std::span<const View> views, const View& counters) const {
   for (size_t i = 0; i < views.size(); ++i) check_view(op_.operands[i], views[i]);
   check_overlaps(views);
 
   std::vector<BoundDispatch> bound;
   for (size_t i = 0; i < pipelines_.size(); ++i) {
     const Dispatch& dispatch = op_.dispatches[i];
-    BoundDispatch whole{
-        .pipeline = pipelines_[i], .parameters = dispatch.call.parameters, .workgroups = dispatch.workgroups};
+    BoundDispatch whole{.pipeline = pipelines_[i],
+                        .variant = dispatch.call.variant,
+                        .bindings = bind_buffers(dispatch.call, views, counters),
+                        .parameters = dispatch.call.parameters,
+                        .workgroups = dispatch.workgroups};
     whole.parameters.insert(whole.parameters.begin(), pack::kFirstGroupWords, 0);
-    for (const pack::BufferRef& ref : dispatch.call.buffers)
-      whole.bindings.push_back(bind_buffer(ref, views));
     split_grid(whole, 0, context_->facts(), bound);
   }
   return bound;

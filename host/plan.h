@@ -16,9 +16,10 @@ class Plan {
 
   const Context& context() const { return *context_; }
   const OpPlan& op() const { return op_; }
+  bool uses_counters() const;
 
   // Checks one view for each operand, and gives the dispatches that run on them.
-  std::vector<BoundDispatch> bind(std::span<const View> views) const;
+  std::vector<BoundDispatch> bind(std::span<const View> views, const View& counters) const;
 
  private:
   void check_view(const Operand& operand, const View& view) const;

@@ -1,4 +1,4 @@
-// kiln/context.h and kiln/program.h.
+// kiln/context.h.
 #include "host/api/handles.h"
 #include "host/api/status.h"
 #include "host/limits.h"
@@ -51,6 +51,10 @@ const kiln_device_info* kiln_context_device(const kiln_context* context) {
   return context == nullptr ? nullptr : &context->info;
 }
 
+kiln_status kiln_context_statistics(const kiln_context* context, kiln_statistics* statistics) {
+  return guard([&] { given(statistics, "statistics") = given(context, "context").context->statistics(); });
+}
+
 kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limits* limits) {
   return guard([&] { given(limits, "limits") = kiln::measure_limits(given(context, "context").context); });
 }
@@ -70,17 +74,4 @@ kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, const void* 
 
 kiln_status kiln_buffer_read(kiln_buffer* buffer, uint64_t offset, void* data, size_t size) {
   return guard([&] { given(buffer, "buffer").buffer->read(offset, kiln::given_bytes(data, size, "data")); });
-}
-
-kiln_status kiln_program_create(kiln_context* context, kiln_program** program) {
-  return guard([&] {
-    kiln_program*& created = given(program, "program");
-    created = new kiln_program{kiln::Program(given(context, "context").context)};
-  });
-}
-
-void kiln_program_destroy(kiln_program* program) { delete program; }
-
-kiln_status kiln_program_run(kiln_program* program) {
-  return guard([&] { given(program, "program").program.run(); });
 }

@@ -9,13 +9,11 @@ namespace {
 
 class VulkanBackend final : public Backend {
  public:
-  VulkanBackend(std::shared_ptr<Instance> instance, const PhysicalDevice& physical)
-      : device_(std::move(instance), physical),
-        staging_(device_),
-        placeholder_(device_, 16, Allocation::Place::kDevice) {}
+  VulkanBackend(std::shared_ptr<Instance> instance, const PhysicalDevice& physical, Statistics& statistics)
+      : device_(std::move(instance), physical, statistics), queue_(device_) {}
 
   std::unique_ptr<Memory> allocate(uint64_t size) override {
-    return std::make_unique<DeviceMemory>(device_, staging_, size);
+    return std::make_unique<DeviceMemory>(device_, queue_, size);
   }
 
   std::unique_ptr<Pipeline> compile(const pack::Reader& pack, const pack::KernelCall& call) override {
@@ -23,14 +21,13 @@ class VulkanBackend final : public Backend {
         device_, pack.unpack(call.variant->name, call.variant->interface_hash), call);
   }
 
-  std::unique_ptr<Sequence> record(std::span<const BoundDispatch> dispatches) override {
-    return std::make_unique<RecordedSequence>(device_, dispatches, placeholder_.buffer());
+  std::unique_ptr<Sequence> record(const Script& script) override {
+    return std::make_unique<RecordedSequence>(device_, queue_, script);
   }
 
  private:
   Device device_;
-  Staging staging_;
-  Allocation placeholder_;
+  Queue queue_;
 };
 
 class VulkanPlatform final : public Platform {
@@ -45,8 +42,8 @@ class VulkanPlatform final : public Platform {
     return descriptions;
   }
 
-  std::unique_ptr<Backend> open(uint32_t index) const override {
-    return std::make_unique<VulkanBackend>(instance_, devices_.at(index));
+  std::unique_ptr<Backend> open(uint32_t index, Statistics& statistics) const override {
+    return std::make_unique<VulkanBackend>(instance_, devices_.at(index), statistics);
   }
 
  private:

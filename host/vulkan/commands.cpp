@@ -7,20 +7,18 @@ Commands::Commands(const Device& device) : device_(device) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .queueFamilyIndex = device.physical().queue_family};
   device.create(pool_, "create a command pool", vk.vkCreateCommandPool, vk.vkDestroyCommandPool, &pool);
-  const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-  device.create(fence_, "create a fence", vk.vkCreateFence, vk.vkDestroyFence, &fence);
   const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                            .commandPool = pool_.get(),
                                            .commandBufferCount = 1};
   device.check(vk.vkAllocateCommandBuffers(device.handle(), &buffer, &buffer_), "allocate a command buffer");
 }
 
-VkCommandBuffer Commands::begin(const Access& first) {
+void Commands::begin(const Access& first) {
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   device_.check(device_.vk().vkResetCommandPool(device_.handle(), pool_.get(), 0), "reset a command pool");
   device_.check(device_.vk().vkBeginCommandBuffer(buffer_, &info), "begin a command buffer");
-  barrier({.stages = kKernels.stages | kCopies.stages, .writes = kKernels.writes | kCopies.writes}, first);
-  return buffer_;
+  device_.statistics().add(&kiln_statistics::recordings);
+  barrier(kAllWork, first);
 }
 
 void Commands::barrier(const Access& before, const Access& after) {
@@ -31,16 +29,10 @@ void Commands::barrier(const Access& before, const Access& after) {
                                     nullptr);
 }
 
-void Commands::end() { device_.check(device_.vk().vkEndCommandBuffer(buffer_), "record commands"); }
-
-void Commands::run() {
-  const VolkDeviceTable& vk = device_.vk();
-  // One check at the end: a validation finding must not leave the work running.
-  VkResult result = vk.vkResetFences(device_.handle(), 1, fence_.address());
-  if (result == VK_SUCCESS) result = device_.submit(buffer_, fence_.get());
-  if (result == VK_SUCCESS)
-    result = vk.vkWaitForFences(device_.handle(), 1, fence_.address(), VK_TRUE, UINT64_MAX);
-  device_.check(result, "run commands");
+void Commands::copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region) {
+  device_.vk().vkCmdCopyBuffer(buffer_, from, to, 1, &region);
 }
+
+void Commands::end() { device_.check(device_.vk().vkEndCommandBuffer(buffer_), "record commands"); }
 
 }  // namespace kiln::vulkan

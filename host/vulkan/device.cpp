@@ -2,8 +2,11 @@
 
 namespace kiln::vulkan {
 
-Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical)
-    : instance_(std::move(instance)), physical_(std::move(physical)), device_(nullptr, {}) {
+Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics)
+    : instance_(std::move(instance)),
+      physical_(std::move(physical)),
+      statistics_(statistics),
+      device_(nullptr, {}) {
   std::vector<const char*> extensions;
   if (physical_.has_matrices()) extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
   if (physical_.has_pipeline_robustness) extensions.push_back(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME);
@@ -36,13 +39,6 @@ Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical)
     vk_.vkGetDeviceQueue(device, physical_.queue_family, 0, &queue_);
   }
   check(result, "open the device");
-}
-
-VkResult Device::submit(VkCommandBuffer commands, VkFence fence) const {
-  const VkSubmitInfo info{
-      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-  const std::scoped_lock lock(queue_mutex_);
-  return vk_.vkQueueSubmit(queue_, 1, &info, fence);
 }
 
 }  // namespace kiln::vulkan

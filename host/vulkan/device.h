@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "host/vulkan/physical_device.h"
 
@@ -32,11 +31,14 @@ class Owned {
 
 class Device {
  public:
-  Device(std::shared_ptr<Instance> instance, PhysicalDevice physical);
+  Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics);
 
   VkDevice handle() const { return device_.get(); }
   const VolkDeviceTable& vk() const { return vk_; }
   const PhysicalDevice& physical() const { return physical_; }
+  VkQueue queue() const { return queue_; }
+  Statistics& statistics() const { return statistics_; }
+  bool is_validated() const { return instance_->is_validated(); }
   void check(VkResult result, const char* action) const { instance_->check(result, action); }
 
   // Calls `make(device, args..., allocator, &handle)`, the form of every vkCreate function.
@@ -50,8 +52,6 @@ class Device {
     check(result, action);
   }
 
-  VkResult submit(VkCommandBuffer commands, VkFence fence) const;
-
  private:
   struct Destroyer {
     PFN_vkDestroyDevice destroy;
@@ -60,10 +60,10 @@ class Device {
 
   std::shared_ptr<Instance> instance_;
   PhysicalDevice physical_;
+  Statistics& statistics_;
   VolkDeviceTable vk_{};
   std::unique_ptr<VkDevice_T, Destroyer> device_;
   VkQueue queue_ = VK_NULL_HANDLE;
-  mutable std::mutex queue_mutex_;
 };
 
 }  // namespace kiln::vulkan

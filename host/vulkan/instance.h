@@ -41,6 +41,7 @@ class Instance {
 
   VkInstance handle() const { return instance_; }
   const InstanceFunctions& vk() const { return vk_; }
+  bool is_validated() const { return messenger_ != VK_NULL_HANDLE; }
   VolkDeviceTable load_device_functions(VkDevice device) const;
 
   // Throws if `result` is an error, or if the validation layer has found one since the last check.

@@ -1,59 +1,28 @@
-// Device-local buffers, and the copies that reach them.
+// Device-local buffers.
 #pragma once
 
-#include <mutex>
-
-#include "host/vulkan/commands.h"
+#include "host/vulkan/queue.h"
 
 namespace kiln::vulkan {
 
-// A buffer bound to memory of its own.
-class Allocation {
- public:
-  enum class Place : uint8_t { kDevice, kHost };
-
-  Allocation(const Device& device, uint64_t size, Place place);
-
-  VkBuffer buffer() const { return buffer_.get(); }
-  std::byte* mapped() const { return static_cast<std::byte*>(mapped_); }  // Place::kHost only.
-
- private:
-  Owned<VkDeviceMemory> memory_;
-  Owned<VkBuffer> buffer_;
-  void* mapped_ = nullptr;
-};
-
-// Copies of any size, through one host-visible buffer.
-class Staging {
- public:
-  explicit Staging(const Device& device);
-
-  void write(VkBuffer buffer, uint64_t offset, std::span<const std::byte> bytes);
-  void read(VkBuffer buffer, uint64_t offset, std::span<std::byte> bytes);
-
- private:
-  void copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region);
-
-  const Device& device_;
-  std::mutex mutex_;
-  Allocation allocation_;
-  Commands commands_;
-};
-
 class DeviceMemory final : public Memory {
  public:
-  DeviceMemory(const Device& device, Staging& staging, uint64_t size)
-      : staging_(staging), allocation_(device, size, Allocation::Place::kDevice) {}
+  DeviceMemory(const Device& device, Queue& queue, uint64_t size)
+      : queue_(queue), allocation_(device, size, Allocation::Place::kDevice), id_(queue.new_memory_id()) {}
+  ~DeviceMemory() override { queue_.forget(*this); }
 
   VkBuffer buffer() const { return allocation_.buffer(); }
   void write(uint64_t offset, std::span<const std::byte> bytes) override {
-    staging_.write(buffer(), offset, bytes);
+    queue_.write(copy_from(offset), bytes);
   }
-  void read(uint64_t offset, std::span<std::byte> bytes) override { staging_.read(buffer(), offset, bytes); }
+  void read(uint64_t offset, std::span<std::byte> bytes) override { queue_.read(copy_from(offset), bytes); }
 
  private:
-  Staging& staging_;
+  Copy copy_from(uint64_t offset) const { return {{this, offset}, buffer(), id_}; }
+
+  Queue& queue_;
   Allocation allocation_;
+  uint64_t id_;
 };
 
 }  // namespace kiln::vulkan

@@ -31,7 +31,9 @@ class Query {
       : vk_(instance.vk()),
         device_(device),
         extensions_(
-            enumerate(VkExtensionProperties{}, vk_.vkEnumerateDeviceExtensionProperties, device, nullptr)) {
+            enumerate(VkExtensionProperties{}, vk_.vkEnumerateDeviceExtensionProperties, device, nullptr)),
+        families_(
+            enumerate(VkQueueFamilyProperties{}, vk_.vkGetPhysicalDeviceQueueFamilyProperties, device)) {
     vk_.vkGetPhysicalDeviceProperties(device, &core_);
   }
 
@@ -42,10 +44,13 @@ class Query {
         core_.limits.maxPerStageDescriptorStorageBuffers < pack::kMaxBuffers) {
       return {};
     }
+    const uint32_t clock_bits = families_[*family].timestampValidBits;
     PhysicalDevice device{
         .handle = device_,
-        .description = {core_.deviceName, driver(), kind_of(core_.deviceType), facts()},
+        .description = {core_.deviceName, driver(), kind_of(core_.deviceType), facts(), clock_bits != 0},
         .queue_family = *family,
+        .clock_bits = clock_bits,
+        .tick_seconds = core_.limits.timestampPeriod * 1e-9,
         .max_allocation_size = properties<VkPhysicalDeviceMaintenance3Properties>(
                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
                                    .maxMemoryAllocationSize,
@@ -70,12 +75,10 @@ class Query {
 
   // A compute-only queue leaves the graphics queue to the display.
   std::optional<uint32_t> queue_family() const {
-    const auto families =
-        enumerate(VkQueueFamilyProperties{}, vk_.vkGetPhysicalDeviceQueueFamilyProperties, device_);
     std::optional<uint32_t> found;
-    for (uint32_t i = 0; i < families.size(); ++i) {
-      if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
-      if ((families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return i;
+    for (uint32_t i = 0; i < families_.size(); ++i) {
+      if ((families_[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
+      if ((families_[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return i;
       if (!found) found = i;
     }
     return found;
@@ -175,6 +178,7 @@ class Query {
   const InstanceFunctions& vk_;
   VkPhysicalDevice device_;
   std::vector<VkExtensionProperties> extensions_;
+  std::vector<VkQueueFamilyProperties> families_;
   VkPhysicalDeviceProperties core_{};
 };
 

@@ -12,6 +12,8 @@ struct PhysicalDevice {
   VkPhysicalDevice handle = VK_NULL_HANDLE;
   DeviceDescription description;
   uint32_t queue_family = 0;
+  uint32_t clock_bits = 0;
+  double tick_seconds = 0;
   uint64_t max_allocation_size = 0;
   VkPhysicalDeviceMemoryProperties memory{};
   bool has_pipeline_robustness = false;

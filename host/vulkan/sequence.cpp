@@ -1,5 +1,7 @@
 #include "host/vulkan/sequence.h"
 
+#include <cstring>
+
 #include "host/vulkan/memory.h"
 #include "host/vulkan/pipeline.h"
 
@@ -10,15 +12,12 @@ const ComputePipeline& pipeline_of(const BoundDispatch& dispatch) {
   return static_cast<const ComputePipeline&>(*dispatch.pipeline);
 }
 
-void fill_set(const Device& device, VkDescriptorSet set, std::span<const Binding> bindings,
-              VkBuffer placeholder) {
+VkBuffer buffer_of(const Range& range) { return static_cast<const DeviceMemory*>(range.memory)->buffer(); }
+
+void fill_set(const Device& device, VkDescriptorSet set, std::span<const Range> bindings) {
   std::array<VkDescriptorBufferInfo, pack::kMaxBuffers> buffers{};
-  for (size_t i = 0; i < bindings.size(); ++i) {
-    const auto* memory = static_cast<const DeviceMemory*>(bindings[i].memory);
-    buffers[i] = memory == nullptr
-                     ? VkDescriptorBufferInfo{placeholder, 0, VK_WHOLE_SIZE}
-                     : VkDescriptorBufferInfo{memory->buffer(), bindings[i].offset, bindings[i].size};
-  }
+  for (size_t i = 0; i < bindings.size(); ++i)
+    buffers[i] = {buffer_of(bindings[i]), bindings[i].offset, bindings[i].size};
   // One write runs on through consecutive bindings.
   const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                    .dstSet = set,
@@ -30,10 +29,9 @@ void fill_set(const Device& device, VkDescriptorSet set, std::span<const Binding
 
 }  // namespace
 
-std::vector<VkDescriptorSet> RecordedSequence::allocate_sets(const Device& device,
-                                                             std::span<const BoundDispatch> dispatches) {
+std::vector<VkDescriptorSet> RecordedSequence::allocate_sets(std::span<const BoundDispatch> dispatches) {
   if (dispatches.empty()) return {};
-  const VolkDeviceTable& vk = device.vk();
+  const VolkDeviceTable& vk = device_.vk();
   VkDescriptorPoolSize buffers{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
   std::vector<VkDescriptorSetLayout> layouts;
   for (const BoundDispatch& dispatch : dispatches) {
@@ -44,28 +42,27 @@ std::vector<VkDescriptorSet> RecordedSequence::allocate_sets(const Device& devic
                                         .maxSets = static_cast<uint32_t>(layouts.size()),
                                         .poolSizeCount = 1,
                                         .pPoolSizes = &buffers};
-  device.create(pool_, "create a descriptor pool", vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool,
-                &pool);
+  device_.create(pool_, "create a descriptor pool", vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool,
+                 &pool);
 
   std::vector<VkDescriptorSet> sets(layouts.size());
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                          .descriptorPool = pool_.get(),
                                          .descriptorSetCount = pool.maxSets,
                                          .pSetLayouts = layouts.data()};
-  device.check(vk.vkAllocateDescriptorSets(device.handle(), &info, sets.data()), "allocate descriptor sets");
+  device_.check(vk.vkAllocateDescriptorSets(device_.handle(), &info, sets.data()),
+                "allocate descriptor sets");
   return sets;
 }
 
-RecordedSequence::RecordedSequence(const Device& device, std::span<const BoundDispatch> dispatches,
-                                   VkBuffer placeholder)
-    : commands_(device) {
-  const VolkDeviceTable& vk = device.vk();
-  const std::vector<VkDescriptorSet> sets = allocate_sets(device, dispatches);
-  VkCommandBuffer commands = commands_.begin(kKernels);
+void RecordedSequence::record_dispatches(std::span<const BoundDispatch> dispatches) {
+  const VolkDeviceTable& vk = device_.vk();
+  const std::vector<VkDescriptorSet> sets = allocate_sets(dispatches);
+  VkCommandBuffer commands = commands_.handle();
   for (size_t i = 0; i < dispatches.size(); ++i) {
     const BoundDispatch& dispatch = dispatches[i];
     const ComputePipeline& pipeline = pipeline_of(dispatch);
-    fill_set(device, sets[i], dispatch.bindings, placeholder);
+    fill_set(device_, sets[i], dispatch.bindings);
     if (i == 0 || dispatch.pipeline != dispatches[i - 1].pipeline) {
       vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
     }
@@ -74,10 +71,48 @@ RecordedSequence::RecordedSequence(const Device& device, std::span<const BoundDi
     vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                           static_cast<uint32_t>(std::span(dispatch.parameters).size_bytes()),
                           dispatch.parameters.data());
-    if (i != 0) commands_.barrier(kKernels, kKernels);
+    // The validation layer cannot tell that the parts of a grid write different bytes of their bindings.
+    if (dispatch.has_barrier || (dispatch.continues_grid && device_.is_validated())) {
+      commands_.barrier(kKernels, kKernels);
+    }
     vk.vkCmdDispatch(commands, dispatch.workgroups[0], dispatch.workgroups[1], dispatch.workgroups[2]);
+    if (timestamps_) timestamps_->mark(commands, i);
   }
+}
+
+void RecordedSequence::record_downloads() {
+  uint64_t size = 0;
+  for (const Download& download : downloads_) size += download.source.size;
+  downloaded_.emplace(device_, size, Allocation::Place::kHost);
+
+  commands_.barrier(kAllWork, kCopies);
+  for (uint64_t at = 0; const auto& [source, destination] : downloads_) {
+    commands_.copy(buffer_of(source), downloaded_->buffer(), {source.offset, at, source.size});
+    at += source.size;
+  }
+  commands_.barrier(kCopies, kHostReads);
+}
+
+RecordedSequence::RecordedSequence(const Device& device, Queue& queue, const Script& script)
+    : device_(device),
+      queue_(queue),
+      downloads_(script.downloads),
+      commands_(device),
+      fence_(std::make_shared<Fence>(device)) {
+  commands_.begin(kKernels);
+  if (script.is_timed) timestamps_.emplace(device, script.dispatches.size()).start(commands_.handle());
+  record_dispatches(script.dispatches);
+  if (!downloads_.empty()) record_downloads();
   commands_.end();
+}
+
+void RecordedSequence::wait() {
+  device_.check(fence_->wait(), "run a program");
+  if (timestamps_) timestamps_->fetch();
+  for (uint64_t at = 0; const auto& [source, destination] : downloads_) {
+    std::memcpy(destination, downloaded_->mapped() + at, source.size);
+    at += source.size;
+  }
 }
 
 }  // namespace kiln::vulkan

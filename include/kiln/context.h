@@ -55,10 +55,23 @@ KILN_API kiln_status kiln_device_count(kiln_backend backend, uint32_t* count);
 
 /* `options` may be NULL. */
 KILN_API kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context);
-/* Buffers, plans and programs keep the device open, so objects may be destroyed in any order.
- * Every destroy call accepts NULL. */
+/* Buffers, plans and programs keep the device open, so objects may be destroyed in any order, even with
+ * work in flight: a destroy call waits for what still uses the object. Every destroy call accepts NULL. */
 KILN_API void kiln_context_destroy(kiln_context* context);
 KILN_API const kiln_device_info* kiln_context_device(const kiln_context* context);
+
+/* Totals since the context was created, or bytes held now. */
+typedef struct kiln_statistics {
+  uint64_t device_bytes; /* In buffers, as the driver rounds them. */
+  uint64_t peak_device_bytes;
+  uint64_t staging_bytes; /* Host-visible memory for writes, reads and downloads. */
+  uint64_t allocations;   /* Of either kind. */
+  uint64_t pipelines;     /* Compiled. */
+  uint64_t recordings;    /* Of command buffers: programs, and lists of copies. */
+  uint64_t submissions;
+} kiln_statistics;
+
+KILN_API kiln_status kiln_context_statistics(const kiln_context* context, kiln_statistics* statistics);
 
 /* The ceilings that a kernel's time is judged against. */
 typedef struct kiln_device_limits {
@@ -75,8 +88,13 @@ KILN_API kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limi
  * in one and address them with views. */
 KILN_API kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer** buffer);
 KILN_API void kiln_buffer_destroy(kiln_buffer* buffer);
-/* Both copies are complete when they return. */
+/* Copies take their turn with the context's runs, in the order of the calls.
+ *
+ * A write has taken `data` when it returns, but reaches the device with the next run or read, and a device's
+ * failure shows there. It waits only while earlier writes fill all of the staging memory. The same writes
+ * before each run cost no allocation, recording or submission. */
 KILN_API kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, const void* data, size_t size);
+/* Waits for all earlier work. kiln_program_download saves its submission. */
 KILN_API kiln_status kiln_buffer_read(kiln_buffer* buffer, uint64_t offset, void* data, size_t size);
 
 /* Where a dense tensor starts. `offset` is in bytes, a multiple of kiln_device_info.view_alignment

@@ -1,14 +1,9 @@
-#include "host/vulkan/memory.h"
-
-#include <algorithm>
-#include <cstring>
+#include "host/vulkan/allocation.h"
 
 #include "dispatchers/error.h"
 
 namespace kiln::vulkan {
 namespace {
-
-constexpr size_t kStagingSize = size_t{8} << 20;
 
 // Vulkan lists the plainest types first, so the first match is the best.
 uint32_t find_memory_type(const PhysicalDevice& device, uint32_t allowed, Allocation::Place place) {
@@ -36,7 +31,9 @@ void require_room(uint64_t size, uint64_t most) {
 
 }  // namespace
 
-Allocation::Allocation(const Device& device, uint64_t size, Place place) {
+Allocation::Allocation(const Device& device, uint64_t size, Place place)
+    : statistics_(device.statistics()),
+      counted_as_(place == Place::kHost ? &kiln_statistics::staging_bytes : &kiln_statistics::device_bytes) {
   const VolkDeviceTable& vk = device.vk();
   const PhysicalDevice& physical = device.physical();
   require_room(size, physical.max_allocation_size);
@@ -62,34 +59,9 @@ Allocation::Allocation(const Device& device, uint64_t size, Place place) {
     device.check(vk.vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_),
                  "map a buffer");
   }
-}
-
-Staging::Staging(const Device& device)
-    : device_(device), allocation_(device, kStagingSize, Allocation::Place::kHost), commands_(device) {}
-
-void Staging::copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region) {
-  device_.vk().vkCmdCopyBuffer(commands_.begin(kCopies), from, to, 1, &region);
-  commands_.barrier(kCopies, kHostReads);
-  commands_.end();
-  commands_.run();
-}
-
-void Staging::write(VkBuffer buffer, uint64_t offset, std::span<const std::byte> bytes) {
-  const std::scoped_lock lock(mutex_);
-  for (size_t done = 0; done < bytes.size(); done += kStagingSize) {
-    const size_t size = std::min(kStagingSize, bytes.size() - done);
-    std::memcpy(allocation_.mapped(), &bytes[done], size);
-    copy(allocation_.buffer(), buffer, {.dstOffset = offset + done, .size = size});
-  }
-}
-
-void Staging::read(VkBuffer buffer, uint64_t offset, std::span<std::byte> bytes) {
-  const std::scoped_lock lock(mutex_);
-  for (size_t done = 0; done < bytes.size(); done += kStagingSize) {
-    const size_t size = std::min(kStagingSize, bytes.size() - done);
-    copy(buffer, allocation_.buffer(), {.srcOffset = offset + done, .size = size});
-    std::memcpy(&bytes[done], allocation_.mapped(), size);
-  }
+  size_ = needs.size;
+  statistics_.add(counted_as_, size_);
+  statistics_.add(&kiln_statistics::allocations);
 }
 
 }  // namespace kiln::vulkan
