@@ -24,14 +24,15 @@ FloatRange range_of(ElementType type) {
   return type == ElementType::kF16 ? FloatRange{0x1p-24, 65504} : FloatRange{FLT_MIN, FLT_MAX};
 }
 
-std::string element_name(const Shape& shape, size_t index) {
+std::string element_name(const std::string& name, const Shape& shape, size_t index) {
   Shape position(shape.size());
   for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) position[axis] = index % shape[axis];
-  return fmt::format("y{}", shape_text(position));
+  return name + shape_text(position);
 }
 
 // Describes the NaNs and infinities in the whole output, apart from those at `overflows`.
-std::string find_non_finite(const Tensor& output, const std::set<size_t>& overflows) {
+std::string find_non_finite(const std::string& name, const Tensor& output,
+                            const std::set<size_t>& overflows) {
   constexpr size_t kChunk = size_t{1} << 13;
   const size_t size = output.size();
   std::vector<size_t> firsts(ceil_div(size, kChunk), size);
@@ -50,7 +51,7 @@ std::string find_non_finite(const Tensor& output, const std::set<size_t>& overfl
   if (total == 0) return "";
   const size_t first = std::ranges::min(firsts);
   return fmt::format("{} is {}; {} of {} elements are unwritten or not finite",
-                     element_name(output.shape(), first), output.at(first), total.load(), size);
+                     element_name(name, output.shape(), first), output.at(first), total.load(), size);
 }
 
 // Infinity is the right answer for a result that the output's type cannot hold.
@@ -59,14 +60,30 @@ bool is_due_overflow(double actual, const ExpectedElement& expected, const Float
          std::abs(expected.value) + expected.bound > range.largest;
 }
 
+std::string find_unequal(const std::string& name, const Tensor& output, const ExpectedElements& elements) {
+  const auto differs = [&](const ExpectedElement& expected) {
+    const double actual = output.at(expected.index);
+    return actual != expected.value && !(std::isnan(actual) && std::isnan(expected.value));
+  };
+  const auto first = std::ranges::find_if(elements, differs);
+  if (first == elements.end()) return "";
+  return fmt::format("{} is {}, not exactly {}; {} of {} checked elements are wrong",
+                     element_name(name, output.shape(), first->index), output.at(first->index), first->value,
+                     std::ranges::count_if(elements, differs), elements.size());
+}
+
 }  // namespace
 
-Comparison compare(const Tensor& output, const Reference& reference) {
+Comparison compare(const Tensor& output, const Reference& reference, const std::string& name) {
   const FloatRange range = range_of(output.type());
   Comparison result{.fault = "",
                     .checked = reference.elements.size(),
                     .total = output.size(),
                     .is_against_file = reference.is_from_file};
+  if (reference.is_exact) {
+    result.fault = find_unequal(name, output, reference.elements);
+    return result;
+  }
   std::set<size_t> overflows;
   ExpectedElement furthest;
   size_t wrong = 0;
@@ -92,15 +109,15 @@ Comparison compare(const Tensor& output, const Reference& reference) {
   // An all-zero reference has no relative error, and its bounds are the stricter test.
   result.relative_l2 = value_squares == 0 ? 0 : std::sqrt(error_squares / value_squares);
 
-  result.fault = find_non_finite(output, overflows);
+  result.fault = find_non_finite(name, output, overflows);
   if (!result.passed()) return result;
   if (wrong > 0) {
     result.fault = fmt::format("{} is {:.7g}, not {:.7g} within {:.3g}; {} of {} checked elements are wrong",
-                               element_name(output.shape(), furthest.index), output.at(furthest.index),
+                               element_name(name, output.shape(), furthest.index), output.at(furthest.index),
                                furthest.value, furthest.bound + range.smallest_step, wrong, result.checked);
   } else if (reference.checks_l2 && result.relative_l2 > kMostRelativeL2) {
-    result.fault =
-        fmt::format("the relative L2 error is {:.3g}, over {}", result.relative_l2, kMostRelativeL2);
+    result.fault = fmt::format("the relative L2 error of {} is {:.3g}, over {}", name, result.relative_l2,
+                               kMostRelativeL2);
   }
   return result;
 }

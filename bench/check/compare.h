@@ -18,7 +18,8 @@ struct Comparison {
   bool passed() const { return fault.empty(); }
 };
 
-// `output` is F16 or F32. A NaN anywhere in it fails, whether or not the reference covers that element.
-Comparison compare(const Tensor& output, const Reference& reference);
+// Unless the reference is exact, `output` is F16 or F32, and a NaN anywhere in it fails, whether or not the
+// reference covers that element. A fault calls the tensor `name`.
+Comparison compare(const Tensor& output, const Reference& reference, const std::string& name = "y");
 
 }  // namespace kiln::bench

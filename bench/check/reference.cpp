@@ -1,9 +1,6 @@
 #include "bench/check/reference.h"
 
-#include <cmath>
 #include <numeric>
-
-#include "bench/ops/problem.h"
 
 namespace kiln::bench {
 
@@ -23,24 +20,10 @@ std::vector<size_t> sample_indices(size_t count, size_t wanted, Random random) {
   return indices;
 }
 
-std::vector<ExpectedElement> concatenate(const std::vector<std::vector<ExpectedElement>>& parts) {
-  std::vector<ExpectedElement> all;
+ExpectedElements concatenate(const std::vector<ExpectedElements>& parts) {
+  ExpectedElements all;
   for (const auto& part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
-}
-
-Reference make_reference(const Problem& problem, const Sampling& sampling) {
-  const Tensor* expected = problem.data().find(kExpectedOutput);
-  Reference reference{problem.golden(sampling), problem.data().checks_l2, expected != nullptr};
-  if (expected == nullptr) return reference;
-
-  const double rounding = expected->type() == ElementType::kF16 ? 0x1p-11 : 0x1p-24;
-  const double underflow = expected->type() == ElementType::kF16 ? 0x1p-25 : 0;
-  for (ExpectedElement& element : reference.elements) {
-    element.value = expected->at(element.index);
-    if (std::isfinite(element.value)) element.bound += rounding * std::abs(element.value) + underflow;
-  }
-  return reference;
 }
 
 }  // namespace kiln::bench

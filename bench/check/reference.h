@@ -11,6 +11,8 @@ namespace kiln::bench {
 
 // Four roundings to f16, each of at most 2^-11.
 inline constexpr double kErrorPerTerm = 4 * 0x1p-11;
+// What f32 arithmetic costs a term, next to those roundings.
+inline constexpr double kF32Share = 0x1p-10;
 inline constexpr double kMostRelativeL2 = 2e-3;
 // In a generated output smaller than this, one unlucky cancellation would decide the relative L2 error.
 inline constexpr size_t kFewestElementsForL2 = 32;
@@ -20,6 +22,7 @@ struct ExpectedElement {
   double value = 0;
   double bound = 0;  // The comparison adds the output type's smallest step.
 };
+using ExpectedElements = std::vector<ExpectedElement>;
 
 struct Sampling {
   uint64_t seed = 1;
@@ -30,17 +33,19 @@ struct Sampling {
 // Sorted indices below `count`: both ends, and one from each of `wanted` equal stretches.
 std::vector<size_t> sample_indices(size_t count, size_t wanted, Random random);
 
-std::vector<ExpectedElement> concatenate(const std::vector<std::vector<ExpectedElement>>& parts);
+ExpectedElements concatenate(const std::vector<ExpectedElements>& parts);
 
-class Problem;
-
-struct Reference {
-  std::vector<ExpectedElement> elements;
-  bool checks_l2 = true;
-  bool is_from_file = false;
+enum class Tolerance {
+  kRounding,      // Each element's bound, and the relative L2 error.
+  kQuantisation,  // Only the bounds.
+  kNone           // Equality, where a NaN equals a NaN.
 };
 
-// The golden's bounds, around the case's expected values if it has them and the golden's otherwise.
-Reference make_reference(const Problem& problem, const Sampling& sampling);
+struct Reference {
+  ExpectedElements elements;
+  bool checks_l2 = true;
+  bool is_from_file = false;
+  bool is_exact = false;
+};
 
 }  // namespace kiln::bench

@@ -8,6 +8,12 @@
 namespace kiln::bench {
 namespace {
 
+Tensors stored_inputs(const Problem& problem) {
+  Tensors inputs;
+  for (const Operand& operand : problem.operands()) inputs[operand.name] = operand.stored();
+  return inputs;
+}
+
 void check_unchanged(const GuardedBuffer& buffer, const Tensor& input) {
   std::vector<uint8_t> bytes(buffer.size());
   buffer.read(bytes);
@@ -29,7 +35,7 @@ void RunResult::set_comparison(const Comparison& compared) {
 }
 
 Runner::Runner(const Case& data, const Sampling& sampling)
-    : problem_(make_problem(data)), sampling_(sampling) {}
+    : problem_(make_problem(data)), judge_(*problem_, sampling) {}
 
 RunResult Runner::run(kiln_context* context, const kiln_plan_options& options, Tensor* output) {
   RunResult result;
@@ -39,29 +45,28 @@ RunResult Runner::run(kiln_context* context, const kiln_plan_options& options, T
     result.plan = summarise(plan.get());
 
     std::unique_lock lock(preparing_);
-    if (!reference_) {
-      for (const Operand& operand : problem_->operands()) inputs_[operand.name] = operand.stored();
-      reference_ = make_reference(*problem_, sampling_);
-    }
-    const Reference& reference = *reference_;
+    if (inputs_.empty()) inputs_ = stored_inputs(*problem_);
     lock.unlock();
 
-    const Tensor y = execute(context, plan.get());
-    if (output != nullptr) *output = y;
-    result.set_comparison(compare(y, reference));
+    result.outputs = execute(context, plan.get());
+    if (output != nullptr) *output = result.outputs.at(judge_.outputs().front().name);
+    result.set_comparison(judge_.compare(result.outputs));
   } catch (const std::exception&) {
     result.set_error(current_error());
   }
   return result;
 }
 
-Tensor Runner::execute(kiln_context* context, const kiln_plan* plan) const {
-  Tensor stored = problem_->blank_output();
+Tensors Runner::execute(kiln_context* context, const kiln_plan* plan) const {
   std::vector<GuardedBuffer> buffers;
   for (const auto& [name, input] : inputs_) {
     buffers.emplace_back(context, name, input.bytes().size()).write(input.bytes());
   }
-  if (!inputs_.contains(kOutput)) buffers.emplace_back(context, kOutput, stored.bytes().size()).poison();
+  Tensors read_only = inputs_;
+  for (const Output& output : judge_.outputs()) {
+    if (read_only.erase(output.name) == 0)
+      buffers.emplace_back(context, output.name, output.stored_size()).poison();
+  }
   if (const size_t size = kiln_plan_describe(plan)->scratch_size; size > 0) {
     buffers.emplace_back(context, kScratch, size).poison();
   }
@@ -75,13 +80,9 @@ Tensor Runner::execute(kiln_context* context, const kiln_plan* plan) const {
 
   for (const GuardedBuffer& buffer : buffers) {
     buffer.check_guards();
-    if (buffer.name() == kOutput) {
-      buffer.read(stored.bytes());
-    } else if (buffer.name() != kScratch) {
-      check_unchanged(buffer, inputs_.at(buffer.name()));
-    }
+    if (read_only.contains(buffer.name())) check_unchanged(buffer, read_only.at(buffer.name()));
   }
-  return problem_->logical_output(stored);
+  return judge_.read(views);
 }
 
 }  // namespace kiln::bench

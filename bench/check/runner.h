@@ -8,9 +8,8 @@
 #include <mutex>
 #include <optional>
 
-#include "bench/check/compare.h"
+#include "bench/check/judge.h"
 #include "bench/check/plan_summary.h"
-#include "bench/ops/problem.h"
 #include "bench/support/error.h"
 
 namespace kiln::bench {
@@ -20,6 +19,7 @@ struct RunResult {
   std::string message = {};  // Why it did not pass.
   PlanSummary plan = {};
   std::optional<Comparison> comparison = {};  // Absent if the run gave no output.
+  Tensors outputs = {};  // From a Runner, right or wrong, as a case file would hold them.
 
   bool passed() const { return outcome == Outcome::kPassed; }
   void set_error(const Error& error);
@@ -32,18 +32,17 @@ class Runner {
   // Throws if the case breaks its op's rules.
   explicit Runner(const Case& data, const Sampling& sampling = {});
 
-  // Starts the output and scratch as NaNs, and checks that inputs and guard zones stay as they were.
-  // Failures are returned, not thrown. Threads may share a runner.
+  // Starts outputs and scratch as NaNs, and checks that inputs and guard zones stay as they were.
+  // Failures are returned, not thrown. Threads may share a runner. `output` receives the main output.
   RunResult run(kiln_context* context, const kiln_plan_options& options = {}, Tensor* output = nullptr);
 
  private:
-  Tensor execute(kiln_context* context, const kiln_plan* plan) const;
+  Tensors execute(kiln_context* context, const kiln_plan* plan) const;
 
   std::unique_ptr<Problem> problem_;
-  Sampling sampling_;
+  Judge judge_;
   std::mutex preparing_;
   Tensors inputs_;
-  std::optional<Reference> reference_;
 };
 
 }  // namespace kiln::bench

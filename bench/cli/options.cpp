@@ -39,9 +39,9 @@ CLI::App* with_plan_options(CLI::App* command, Options& options) {
 }
 
 void add_bench_options(CLI::App* bench, Options& options) {
-  CLI::Option* suites =
-      bench->add_option("suites", options.arguments,
-                        "quick (the default), conv1x1, conv1x1-formats, attention; or OP KEY=VALUE...");
+  CLI::Option* suites = bench->add_option(
+      "suites", options.arguments,
+      "quick (the default), conv1x1, conv1x1-formats, attention, attention-f16, ops; or OP KEY=VALUE...");
   bench->add_flag("--no-peer", options.no_peer, "Leave ggml out, in a build that has it");
   CLI::Option* weights =
       bench->add_option("--weights", options.weights, "Time the matrices of a safetensors checkpoint")

@@ -33,11 +33,10 @@ void check_output_paths(const Options& options) {
 RunResult run_file(const Options& options, const Target& target, const std::string& path) {
   RunResult result;
   try {
-    Tensor y;
-    result = Runner(load_case(path), {.seed = options.seed}).run(target.context(), target.plan_options(), &y);
+    result = Runner(load_case(path), {.seed = options.seed}).run(target.context(), target.plan_options());
     // A wrong output is written too, since it is the one worth looking at.
     if (!options.out.empty() && result.comparison)
-      write_safetensors(output_path(options, path), {}, {{kOutput, y}});
+      write_safetensors(output_path(options, path), {}, result.outputs);
   } catch (const std::exception&) {
     result.set_error(current_error());
   }

@@ -23,7 +23,7 @@ std::string error_text(const Comparison& comparison) {
   if (comparison.checked < comparison.total) {
     text += fmt::format(", {} of {} sampled", comparison.checked, comparison.total);
   }
-  return comparison.is_against_file ? text + ", against expected.y" : text;
+  return comparison.is_against_file ? text + ", against expected values" : text;
 }
 
 class TextReport final : public Report {

@@ -35,10 +35,14 @@ Outcome verify_case(const std::string& label, const Case& data, const Options& o
                     const std::vector<kiln_path>& paths, Report& report) {
   Runner runner(data, {.seed = options.seed});
   std::optional<Outcome> outcome;
+  kiln_path latest_run = KILN_PATH_AUTO;
   for (const kiln_path path : paths) {
+    // An op with no kernel for the previous path has already taken this one.
+    if (path <= latest_run) continue;
     kiln_plan_options plan_options = target.plan_options();
     plan_options.path = path;
     RunResult result = runner.run(target.context(), plan_options);
+    latest_run = result.plan.path;
     if (result.plan.path == KILN_PATH_AUTO)
       result.message = fmt::format("on {}: {}", kiln_path_name(path), result.message);
     report.add_result(label, result);

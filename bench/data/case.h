@@ -7,6 +7,8 @@
 
 namespace kiln::bench {
 
+// Before an output's name, this names the tensor that it is compared with.
+inline constexpr const char* kExpectedPrefix = "expected.";
 inline constexpr const char* kExpectedOutput = "expected.y";
 
 struct Case {

@@ -62,6 +62,10 @@ Field field(const std::string& name, std::optional<float>& value) {
 
 Field field(const std::string& name, kiln_type& value) { return field(name, value, {"none", "f16", "f32"}); }
 
+Field cache_type_field(const std::string& name, kiln_type& value) {
+  return field(name, value, {"none", "f16", "f32", "q8", "q4"});
+}
+
 Field size_field(const std::string& name, const std::string& alias, uint32_t& value) {
   Field size = field(name, value);
   size.alias = alias;
@@ -72,6 +76,12 @@ Field size_field(const std::string& name, const std::string& alias, uint32_t& va
 Field attribute(Field plain) {
   plain.is_attribute = true;
   return plain;
+}
+
+Fields join(std::initializer_list<Fields> parts) {
+  Fields all;
+  for (const Fields& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
 }
 
 size_t parse_word(const std::string& name, const std::vector<std::string>& words, const std::string& text) {

@@ -26,8 +26,11 @@ Field field(const std::string& name, bool& value);
 Field field(const std::string& name, float& value);
 Field field(const std::string& name, std::optional<float>& value);
 Field field(const std::string& name, kiln_type& value);
+// Also takes q8 and q4.
+Field cache_type_field(const std::string& name, kiln_type& value);
 Field size_field(const std::string& name, const std::string& alias, uint32_t& value);
 Field attribute(Field plain);
+Fields join(std::initializer_list<Fields> parts);
 
 // The position of `text` in `words`. Refuses any other text, in the name of the field `name`.
 size_t parse_word(const std::string& name, const std::vector<std::string>& words, const std::string& text);

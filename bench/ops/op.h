@@ -22,12 +22,12 @@ using Recipes = std::vector<Recipe>;
 struct Op {
   std::string name;
   // Refuses a case that breaks the op's rules.
-  std::unique_ptr<Problem> (*make_problem)(Case data);
-  Recipe (*parse_recipe)(const std::vector<std::string>& arguments);
+  std::function<std::unique_ptr<Problem>(Case data)> make_problem;
+  std::function<Recipe(const std::vector<std::string>& arguments)> parse_recipe;
   // What `kiln verify` runs.
-  Recipes (*verification_recipes)(bool quick, uint64_t seed);
+  std::function<Recipes(bool quick, uint64_t seed)> verification_recipes;
   // What `kiln bench` runs, by suite name. Several ops may add to one suite.
-  std::map<std::string, Recipes> (*suites)();
+  std::function<std::map<std::string, Recipes>()> suites;
 };
 
 const std::vector<Op>& all_ops();

@@ -17,15 +17,21 @@ class TensorRules {
   using Axes = std::vector<std::string>;
   using Types = std::vector<ElementType>;
   static inline const Types kFloats = {ElementType::kF16, ElementType::kF32};
+  static inline const Types kIntegers = {ElementType::kI32};
 
   explicit TensorRules(const Case& checked) : case_(checked) {}
 
   const Tensor& required(const std::string& name, const Axes& axes, const Types& types = kFloats);
   // Null if the tensor is absent.
   const Tensor* optional(const std::string& name, const Axes& axes, const Types& types = kFloats);
+  // What the case may hold as the right value of the output `name`.
+  void expected(const std::string& name, const Axes& axes, const Types& types = kFloats) {
+    optional(kExpectedPrefix + name, axes, types);
+  }
   // Refuses any tensor that no rule has named.
   void refuse_others() const;
 
+  bool knows(const std::string& axis) const { return sizes_.contains(axis); }
   uint32_t size(const std::string& axis) const;
   void define(const std::string& axis, size_t value) { sizes_[axis] = value; }
 

@@ -40,7 +40,8 @@ void build_graph(GgmlGraph& graph, const Conv1x1Problem& problem, size_t copies)
   const Conv1x1Spec& spec = problem.spec();
   require_match(spec.bias_type == KILN_TYPE_NONE && spec.residual_type == KILN_TYPE_NONE &&
                     spec.activation == KILN_ACTIVATION_NONE && spec.x_layout == KILN_LAYOUT_ROWS &&
-                    spec.y_layout == KILN_LAYOUT_ROWS,
+                    spec.y_layout == KILN_LAYOUT_ROWS && spec.norm == KILN_NORM_NONE &&
+                    spec.y_outputs() == spec.n,
                 "only plain products of rows are compared");
   const auto [type, contents] = ggml_weights(problem);
   const std::vector<ggml_tensor*> weights = graph.inputs(copies, type, {spec.k, spec.n}, contents);
@@ -64,21 +65,40 @@ Tensor ggml_mask(const AttentionProblem& problem, size_t padded_keys) {
   return mask;
 }
 
+// Q8_0 and Q4_0 blocks hold the same codes and scales as Kiln's rows, in another order.
+std::pair<ggml_type, Tensor> ggml_cache(const CacheSpec& cache, const Tensor& cells) {
+  if (cache.type == KILN_TYPE_F16) return {GGML_TYPE_F16, cells};
+  require_match(is_quantised(cache.type) && cache.size % kCacheGroup == 0, "it has no such cache format");
+  const size_t rows = cells.size() / cache.row_bytes();
+  const size_t groups = cache.size / kCacheGroup;
+  Tensor codes(ElementType::kU8, {rows, cache.size});
+  Tensor scales(ElementType::kF16, {rows, groups});
+  const bool is_q8 = cache.type == KILN_TYPE_Q8;
+  for (size_t row = 0; row < rows; ++row) {
+    const uint8_t* stored = &cells.bytes()[row * cache.row_bytes()];
+    uint8_t* code = &codes.bytes()[row * cache.size];
+    for (size_t i = 0; i < cache.size; ++i) code[i] = is_q8 ? stored[i] : stored[i / 2] >> (i % 2 * 4) & 15;
+    std::copy_n(stored + cache.code_bytes(), groups * 2, &scales.bytes()[row * groups * 2]);
+  }
+  return {is_q8 ? GGML_TYPE_Q8_0 : GGML_TYPE_Q4_0,
+          encode_gguf(is_q8 ? Encoding::kQ8_0 : Encoding::kQ4_0, codes, scales, nullptr)};
+}
+
 void build_graph(GgmlGraph& graph, const AttentionProblem& problem, size_t copies) {
   const AttentionSpec& spec = problem.spec();
-  require_match(spec.batch == 1 && spec.k_type == KILN_TYPE_F16 && spec.v_type == KILN_TYPE_F16 &&
+  require_match(spec.batch == 1 && !spec.key_cache().is_paged() && !spec.appends &&
                     spec.mask == MaskPattern::kNone && spec.sinks_type == KILN_TYPE_NONE && !spec.kv_len,
-                "only one full sequence of f16 KV, with no mask or sinks, is compared");
+                "only one full, contiguous sequence with no mask, sinks or appends is compared");
   const Tensors& tensors = problem.data().tensors;
   const size_t keys = round_up(spec.keys, kKeyPadding);
-  const auto cache = [&](const char* name, size_t size) {
-    std::vector<ggml_tensor*> views =
-        graph.inputs(copies, GGML_TYPE_F16, {size, spec.kv_heads, keys}, tensors.at(name));
+  const auto upload = [&](const CacheSpec& cache) {
+    const auto [type, contents] = ggml_cache(cache, tensors.at(cache.name));
+    std::vector<ggml_tensor*> views = graph.inputs(copies, type, {cache.size, spec.kv_heads, keys}, contents);
     for (ggml_tensor*& view : views) view = graph.heads_outermost(view);
     return views;
   };
-  const std::vector<ggml_tensor*> k = cache("k", spec.head_size);
-  const std::vector<ggml_tensor*> v = cache("v", spec.value_size);
+  const std::vector<ggml_tensor*> k = upload(spec.key_cache());
+  const std::vector<ggml_tensor*> v = upload(spec.value_cache());
   ggml_tensor* q =
       graph.heads_outermost(graph.input(GGML_TYPE_F32, {spec.head_size, spec.heads, spec.queries},
                                         tensors.at("q").converted(ElementType::kF32)));

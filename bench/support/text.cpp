@@ -29,4 +29,16 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words(1);
+  for (const char letter : text) {
+    if (letter == ' ') {
+      words.emplace_back();
+    } else {
+      words.back() += letter;
+    }
+  }
+  return words;
+}
+
 }  // namespace kiln::bench

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kiln::bench {
 
@@ -12,5 +13,8 @@ std::string printable(std::string_view text);
 std::string in_quotes(std::string_view text);
 
 std::string lowercase(std::string_view text);
+
+// The parts of `text` between single spaces.
+std::vector<std::string> split_words(std::string_view text);
 
 }  // namespace kiln::bench

@@ -27,18 +27,27 @@ TimingSettings timing_settings_for(const kiln_context* context) {
 }
 
 void Timer::load(const Case& data, uint64_t seed) {
+  judge_.reset();
   problem_ = make_problem(data);
-  seed_ = seed;
-  reference_.reset();
+  judge_ = std::make_unique<Judge>(*problem_, Sampling{seed, kGoldenMultiplyAdds});
   const std::vector<Operand> operands = problem_->operands();
-  std::erase_if(uploads_, [](const auto& entry) { return !entry.second.is_streamed; });
+  std::erase_if(uploads_, [&](const auto& entry) {
+    return !entry.second.is_streamed || std::ranges::count(operands, entry.first, &Operand::name) == 0;
+  });
   upload_streamed(operands);
   for (const Operand& operand : operands) {
-    require(operand.name != kOutput, "a call in place cannot be timed, since each run changes its input");
     if (!operand.is_streamed) uploads_[operand.name] = upload(operand, operand.stored(), 1);
   }
-  host_output_ = problem_->blank_output();
-  output_ = std::make_unique<GuardedBuffer>(context_, kOutput, host_output_.bytes().size());
+  outputs_.clear();
+  for (const Output& output : judge_->outputs()) {
+    if (!uploads_.contains(output.name)) {
+      outputs_.emplace_back(context_, output.name, output.stored_size());
+    } else {
+      // Appending to a cache again writes the same rows.
+      require(uploads_.at(output.name).is_streamed,
+              "a call in place cannot be timed, since each run changes its input");
+    }
+  }
 }
 
 void Timer::upload_streamed(const std::vector<Operand>& operands) {
@@ -47,6 +56,10 @@ void Timer::upload_streamed(const std::vector<Operand>& operands) {
     return !operand.is_streamed ||
            (found != uploads_.end() && found->second.source.shares_elements_with(operand.source));
   };
+  if (std::ranges::none_of(operands, &Operand::is_streamed)) {
+    copies_ = 1;
+    streamed_size_ = 0;
+  }
   if (std::ranges::all_of(operands, is_ready)) return;
 
   std::vector<std::pair<Operand, Tensor>> streamed;
@@ -81,24 +94,33 @@ Timer::Upload Timer::upload(const Operand& operand, const Tensor& stored, size_t
   return result;
 }
 
-const Reference& Timer::reference() {
-  if (!reference_) reference_ = make_reference(*problem_, {seed_, kGoldenMultiplyAdds});
-  return *reference_;
+void Timer::poison_output() {
+  for (GuardedBuffer& output : outputs_) output.poison();
+  for (const Output& output : judge_->outputs()) {
+    if (!uploads_.contains(output.name)) continue;
+    const Upload& cache = uploads_.at(output.name);
+    check(kiln_buffer_write(cache.buffer.get(), 0, cache.source.bytes().data(), cache.source.bytes().size()));
+  }
+}
+
+Views Timer::views_of_call(size_t call) const {
+  Views views;
+  for (const auto& [name, each] : uploads_) views[name] = {each.buffer.get(), call % copies_ * each.stride};
+  for (const GuardedBuffer& output : outputs_) views[output.name()] = output.view();
+  return views;
 }
 
 Chain Timer::record(const kiln_plan* plan, size_t calls) {
-  Views views = {{kOutput, output_->view()}};
-  if (const size_t size = kiln_plan_describe(plan)->scratch_size; size > 0) {
-    if (!scratch_ || scratch_->size() < size) {
-      scratch_ = std::make_unique<GuardedBuffer>(context_, kScratch, size);
-      scratch_->poison();
-    }
-    views[kScratch] = scratch_->view();
+  const size_t scratch_size = kiln_plan_describe(plan)->scratch_size;
+  if (scratch_size > (scratch_ ? scratch_->size() : 0)) {
+    scratch_ = std::make_unique<GuardedBuffer>(context_, kScratch, scratch_size);
+    scratch_->poison();
   }
   ProgramHandle program;
   check(kiln_program_create(context_, out(program)));
   for (size_t call = 0; call < calls; ++call) {
-    for (const auto& [name, each] : uploads_) views[name] = {each.buffer.get(), call % copies_ * each.stride};
+    Views views = views_of_call(call);
+    if (scratch_size > 0) views[kScratch] = scratch_->view();
     check(problem_->record(program.get(), plan, views));
   }
   return {calls, [shared = std::shared_ptr(std::move(program))] { check(kiln_program_run(shared.get())); }};
@@ -129,9 +151,8 @@ double Timer::time(const kiln_plan* plan, bool poisons) {
 }
 
 Comparison Timer::check_output() {
-  output_->check_guards();
-  output_->read(host_output_.bytes());
-  return compare(problem_->logical_output(host_output_), reference());
+  for (const GuardedBuffer& output : outputs_) output.check_guards();
+  return judge_->compare(judge_->read(views_of_call(0)));
 }
 
 }  // namespace kiln::bench

@@ -9,11 +9,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include "bench/check/compare.h"
 #include "bench/check/guarded_buffer.h"
-#include "bench/ops/problem.h"
+#include "bench/check/judge.h"
 #include "bench/timing/chain.h"
 
 namespace kiln::bench {
@@ -45,8 +43,8 @@ class Timer {
 
   const TimingSettings& settings() const { return settings_; }
   const Problem& problem() const { return *problem_; }
-  // A sample of the golden, computed on first use.
-  const Reference& reference();
+  // A sample of the main output's golden, computed on first use.
+  const Reference& reference() { return judge_->reference(judge_->outputs().front()); }
   // How many copies of the weights or KV a chain of `calls` reads, and their bytes.
   size_t copies_read(size_t calls) const { return std::min(calls, copies_); }
   size_t bytes_rotated(size_t calls) const { return copies_read(calls) * streamed_size_; }
@@ -59,7 +57,8 @@ class Timer {
 
   // The parts of `time`. The chain has the length that the settings ask for, and the plan has run once.
   Chain calibrated_chain(const kiln_plan* plan);
-  void poison_output() { output_->poison(); }
+  // Also takes the appended rows out of a cache.
+  void poison_output();
 
  private:
   struct Upload {
@@ -71,18 +70,17 @@ class Timer {
 
   void upload_streamed(const std::vector<Operand>& operands);
   Upload upload(const Operand& operand, const Tensor& stored, size_t copies) const;
+  Views views_of_call(size_t call) const;
   Chain record(const kiln_plan* plan, size_t calls);
 
   kiln_context* context_;
   TimingSettings settings_;
-  uint64_t seed_ = 1;
   std::unique_ptr<Problem> problem_;
-  std::optional<Reference> reference_;
+  std::unique_ptr<Judge> judge_;
   std::map<std::string, Upload> uploads_;
   size_t copies_ = 1;
   size_t streamed_size_ = 0;
-  Tensor host_output_;
-  std::unique_ptr<GuardedBuffer> output_;
+  std::vector<GuardedBuffer> outputs_;  // Those that are not also operands.
   std::unique_ptr<GuardedBuffer> scratch_;
 };
 

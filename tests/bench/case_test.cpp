@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "bench/check/compare.h"
+#include "bench/check/judge.h"
 #include "bench/ops/attention/op.h"
 #include "bench/ops/conv1x1/op.h"
 #include "tests/bench/helpers.h"
@@ -78,6 +78,24 @@ TEST(Recipes, ALabelIsTheArgumentsThatRemakeItsRecipe) {
   }
 }
 
+// What a perfect kernel would write. The main output comes last, since its golden may read the others.
+Tensors golden_outputs(const Problem& problem) {
+  Tensors written;
+  const std::vector<Output> outputs = problem.outputs();
+  for (auto output = outputs.rbegin(); output != outputs.rend(); ++output) {
+    const Tensor* before = problem.data().find(output->name);
+    Tensor values = output->logical(before != nullptr ? *before : Tensor(output->type, output->shape));
+    for (const ExpectedElement& element : output->golden({}, written)) {
+      values.set(element.index, element.value);
+      if (output->tolerance == Tolerance::kNone || std::isfinite(values.at(element.index))) continue;
+      ADD_FAILURE() << problem.data().op << " has a case whose " << output->name << " is not finite";
+      break;
+    }
+    written[output->name] = values;
+  }
+  return written;
+}
+
 // A case that no kernel could pass, or that tests nothing but overflow, would show here.
 TEST(Recipes, SurviveAFileAndPassWithTheGoldenAsTheirOutput) {
   const TemporaryFolder folder;
@@ -86,12 +104,8 @@ TEST(Recipes, SurviveAFileAndPassWithTheGoldenAsTheirOutput) {
       const Case data = recipe.generate(2);
       save_case(data, folder.path("case"));
       const auto problem = make_problem(data);
-      Tensor output = problem->logical_output(problem->blank_output());
-      for (const ExpectedElement& element : make_problem(load_case(folder.path("case")))->golden({})) {
-        output.set(element.index, element.value);
-        ASSERT_TRUE(std::isfinite(output.at(element.index))) << recipe.label;
-      }
-      EXPECT_EQ(compare(output, make_reference(*problem, {})).fault, "") << recipe.label;
+      const Tensors written = golden_outputs(*make_problem(load_case(folder.path("case"))));
+      EXPECT_EQ(Judge(*problem, {}).compare(written).fault, "") << recipe.label;
     }
   }
 }

@@ -11,7 +11,7 @@ namespace kiln::bench {
 namespace {
 
 std::vector<ExpectedElement> golden_of(const Case& data, const Sampling& sampling = {}) {
-  std::vector<ExpectedElement> elements = make_reference(*make_problem(data), sampling).elements;
+  std::vector<ExpectedElement> elements = make_problem(data)->outputs().front().golden(sampling, {});
   std::ranges::sort(elements, {}, &ExpectedElement::index);
   return elements;
 }

@@ -4,6 +4,8 @@
 
 #include "bench/check/reference.h"
 #include "bench/data/random_tensor.h"
+#include "bench/ops/common/generate_cache.h"
+#include "bench/ops/common/rotation.h"
 
 namespace kiln::bench {
 namespace {
@@ -55,24 +57,6 @@ Tensor generate_mask(const AttentionSpec& spec, Random random) {
   return mask;
 }
 
-// The first sequence stops short of the capacity, the second fills it and the third is empty.
-Tensor generate_lengths(const AttentionSpec& spec, Random random) {
-  Tensor lengths(ElementType::kI32, {spec.batch});
-  const uint32_t fixed[] = {spec.keys - spec.keys / 3, spec.keys, 0};
-  for (size_t b = 0; b < spec.batch; ++b) lengths.set(b, b < 3 ? fixed[b] : random.between(1, spec.keys));
-  return lengths;
-}
-
-void poison_stale_cells(Tensor& cache, const Tensor& lengths) {
-  const size_t sequence_size = cache.size() / lengths.size();
-  const size_t key_size = sequence_size / cache.shape()[1];
-  for (size_t b = 0; b < lengths.size(); ++b) {
-    for (size_t i = static_cast<size_t>(lengths.at(b)) * key_size; i < sequence_size; ++i) {
-      cache.set(b * sequence_size + i, std::nan(""));
-    }
-  }
-}
-
 // Every second sequence starts before the first key.
 Tensor generate_offsets(const AttentionSpec& spec, Random random) {
   Tensor offsets(ElementType::kI32, {spec.batch});
@@ -90,6 +74,28 @@ void ramp_along_keys(Tensor& k) {
   }
 }
 
+Tensor generate_floats(kiln_type type, const Shape& shape, Interval range, Random random) {
+  return random_tensor(element_type(type), shape, range.low, range.high, random);
+}
+
+void add_caches(Case& made, const AttentionSpec& spec, const ValueRanges& ranges, Random random) {
+  if (spec.kv_len) made.tensors["kv_len"] = generate_lengths(spec.batch, spec.keys, random.fork("kv_len"));
+  if (spec.key_cache().is_paged()) {
+    made.tensors["block_table"] =
+        generate_block_table(spec.key_cache(), made.find("kv_len"), random.fork("block_table"));
+  }
+  for (const auto& [cache, range] : {std::pair(spec.key_cache(), ranges.k), {spec.value_cache(), ranges.v}}) {
+    Tensor floats =
+        generate_floats(cache.float_type(), cache.unpaged_shape(), range, random.fork(cache.name));
+    if (cache.name == "k" && spec.values == AttentionValues::kRisingScores) ramp_along_keys(floats);
+    add_cache(made, cache, floats);
+    if (!spec.appends) continue;
+    const std::string name = cache.name + "_new";
+    made.tensors[name] = generate_floats(spec.q_type, cache.new_rows_shape(), range, random.fork(name));
+  }
+  if (!is_quantised(spec.v_type)) made.attributes.erase("value_size");
+}
+
 }  // namespace
 
 Case generate(const AttentionSpec& requested, uint64_t seed) {
@@ -103,22 +109,17 @@ Case generate(const AttentionSpec& requested, uint64_t seed) {
                          spec.rows() * spec.value_size >= kFewestElementsForL2};
 
   const Random random(seed);
-  const auto add = [&](const char* name, kiln_type type, const Shape& shape, Interval range) -> Tensor& {
-    return made.tensors[name] =
-               random_tensor(element_type(type), shape, range.low, range.high, random.fork(name));
+  const auto add = [&](const char* name, kiln_type type, const Shape& shape, Interval range) {
+    if (type != KILN_TYPE_NONE) made.tensors[name] = generate_floats(type, shape, range, random.fork(name));
   };
   add("q", spec.q_type, {spec.batch, spec.queries, spec.heads, spec.head_size}, ranges.q);
-  Tensor& k = add("k", spec.k_type, {spec.batch, spec.keys, spec.kv_heads, spec.head_size}, ranges.k);
-  Tensor& v = add("v", spec.v_type, {spec.batch, spec.keys, spec.kv_heads, spec.value_size}, ranges.v);
-  if (spec.values == AttentionValues::kRisingScores) ramp_along_keys(k);
-  if (spec.sinks_type != KILN_TYPE_NONE) add("sinks", spec.sinks_type, {spec.heads}, {-2, 6});
+  add("sinks", spec.sinks_type, {spec.heads}, {-2, 6});
+  add("q_gamma", spec.qk_gamma_type, {spec.head_size}, {0.5, 1.5});
+  add("k_gamma", spec.qk_gamma_type, {spec.head_size}, {-1.5, 1.5});
+  add_caches(made, spec, ranges, random);
+  if (spec.rotation.pairs > 0) made.tensors.merge(generate_tables(spec.rotation));
   if (spec.mask != MaskPattern::kNone) made.tensors["mask"] = generate_mask(spec, random.fork("mask"));
   if (spec.q_offset) made.tensors["q_offset"] = generate_offsets(spec, random.fork("q_offset"));
-  if (spec.kv_len) {
-    const Tensor& lengths = made.tensors["kv_len"] = generate_lengths(spec, random.fork("kv_len"));
-    poison_stale_cells(k, lengths);
-    poison_stale_cells(v, lengths);
-  }
   return made;
 }
 

@@ -3,25 +3,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/ops/attention/appending.h"
 #include "bench/support/parallel.h"
 
 namespace kiln::bench {
 namespace {
 
-// What f32 arithmetic costs a score, next to the f16 roundings that kErrorPerTerm counts.
-constexpr double kF32Share = 0x1p-10;
+struct Inputs {
+  const AttentionSpec& spec;
+  const Case& data;
+  AppendedCache keys;
+  AppendedCache values;
+};
 
 struct Row {
   size_t index;
   size_t sequence;
   size_t query;
   size_t head;
+  size_t kv_head;
 };
 
 struct Score {
   double value;
-  double sensitivity;          // Its possible error, in units of kErrorPerTerm.
-  std::optional<size_t> cell;  // The key's row in k and v. A sink has none.
+  double sensitivity;         // Its possible error, in units of kErrorPerTerm.
+  std::optional<size_t> key;  // A sink has none.
 };
 
 size_t mask_row_start(const AttentionSpec& spec, const Row& row) {
@@ -30,25 +36,25 @@ size_t mask_row_start(const AttentionSpec& spec, const Row& row) {
   return (matrix * spec.queries + row.query) * spec.keys;
 }
 
-std::vector<Score> scores_of(const AttentionSpec& spec, const Case& data, const Row& row) {
-  const Tensor& keys = data.tensors.at("k");
+std::vector<Score> scores_of(const Inputs& inputs, const Row& row) {
+  const AttentionSpec& spec = inputs.spec;
+  const Case& data = inputs.data;
   const Tensor* mask = data.find("mask");
-  std::vector<double> q(spec.head_size);
+  const std::vector<double> q = prepared_query(spec, data, row.index);
   std::vector<double> k(spec.head_size);
-  data.tensors.at("q").read(row.index * spec.head_size, q);
   const double scale = spec.score_scale();
   const double softcap = spec.softcap;
-  // A product of two f16 numbers is exact in f32.
-  const double product_share = spec.q_type == KILN_TYPE_F16 && spec.k_type == KILN_TYPE_F16 ? kF32Share : 1;
+  // A product of two f16 numbers is exact in f32, but a device may round a head that it computed another way.
+  const bool is_exact =
+      spec.q_type == KILN_TYPE_F16 && spec.k_type == KILN_TYPE_F16 && !spec.transforms_heads();
+  const double product_share = is_exact ? kF32Share : 1;
 
   std::vector<Score> scores;
   const KeyRange range = visible_keys(spec, data, row.sequence, row.query);
   for (size_t key = range.begin; key < range.end; ++key) {
     const double bias = mask != nullptr ? mask->at(mask_row_start(spec, row) + key) : 0;
     if (bias == -HUGE_VAL) continue;
-    const size_t cell =
-        (row.sequence * spec.keys + key) * spec.kv_heads + row.head / (spec.heads / spec.kv_heads);
-    keys.read(cell * spec.head_size, k);
+    inputs.keys.read(row.sequence, key, row.kv_head, k);
     double dot = 0;
     double magnitude = 0;
     for (size_t d = 0; d < q.size(); ++d) {
@@ -57,7 +63,7 @@ std::vector<Score> scores_of(const AttentionSpec& spec, const Case& data, const 
     }
     const double capped = softcap > 0 ? softcap * std::tanh(dot * scale / softcap) : dot * scale;
     scores.push_back(
-        {capped + bias, product_share * std::abs(scale) * magnitude + kF32Share * std::abs(bias), cell});
+        {capped + bias, product_share * std::abs(scale) * magnitude + kF32Share * std::abs(bias), key});
   }
   if (const Tensor* sinks = data.find("sinks"); sinks != nullptr && !scores.empty()) {
     scores.push_back({sinks->at(row.head), kF32Share * std::abs(sinks->at(row.head)), std::nullopt});
@@ -65,16 +71,16 @@ std::vector<Score> scores_of(const AttentionSpec& spec, const Case& data, const 
   return scores;
 }
 
-std::vector<ExpectedElement> golden_row(const AttentionSpec& spec, const Case& data, size_t index) {
+ExpectedElements golden_row(const Inputs& inputs, size_t index) {
+  const AttentionSpec& spec = inputs.spec;
   const Row row = {index, index / spec.heads / spec.queries, index / spec.heads % spec.queries,
-                   index % spec.heads};
-  const std::vector<Score> scores = scores_of(spec, data, row);
-  std::vector<ExpectedElement> elements(spec.value_size);
+                   index % spec.heads, index % spec.heads / (spec.heads / spec.kv_heads)};
+  const std::vector<Score> scores = scores_of(inputs, row);
+  ExpectedElements elements(spec.value_size);
   for (size_t d = 0; d < elements.size(); ++d) elements[d].index = index * spec.value_size + d;
   if (scores.empty()) return elements;
 
   const double highest = std::ranges::max(scores, {}, &Score::value).value;
-  const Tensor& values = data.tensors.at("v");
   std::vector<double> v(spec.value_size);
   double total = 0;
   double sensitivity = 0;
@@ -84,8 +90,8 @@ std::vector<ExpectedElement> golden_row(const AttentionSpec& spec, const Case& d
     if (weight == 0) continue;
     total += weight;
     sensitivity = std::max(sensitivity, score.sensitivity);
-    if (!score.cell) continue;
-    values.read(*score.cell * spec.value_size, v);
+    if (!score.key) continue;
+    inputs.values.read(row.sequence, *score.key, row.kv_head, v);
     for (size_t d = 0; d < v.size(); ++d) {
       elements[d].value += weight * v[d];
       elements[d].bound += weight * std::abs(v[d]);
@@ -96,6 +102,16 @@ std::vector<ExpectedElement> golden_row(const AttentionSpec& spec, const Case& d
     element.bound *= kErrorPerTerm * (1 + sensitivity) / total;
   }
   return elements;
+}
+
+ExpectedElements golden_y(const Inputs& inputs, const Sampling& sampling) {
+  const AttentionSpec& spec = inputs.spec;
+  const size_t row_cost = size_t{spec.keys} * (spec.head_size + spec.value_size);
+  const std::vector<size_t> rows = sample_indices(
+      spec.rows(), std::max<size_t>(sampling.multiply_adds / row_cost, 30), Random(sampling.seed));
+  std::vector<ExpectedElements> parts(rows.size());
+  parallel_for(rows.size(), [&](size_t i) { parts[i] = golden_row(inputs, rows[i]); });
+  return concatenate(parts);
 }
 
 }  // namespace
@@ -112,13 +128,22 @@ KeyRange visible_keys(const AttentionSpec& spec, const Case& data, size_t sequen
   return {static_cast<size_t>(begin), static_cast<size_t>(end)};
 }
 
-std::vector<ExpectedElement> golden(const AttentionSpec& spec, const Case& data, const Sampling& sampling) {
-  const size_t row_cost = size_t{spec.keys} * (spec.head_size + spec.value_size);
-  const std::vector<size_t> rows = sample_indices(
-      spec.rows(), std::max<size_t>(sampling.multiply_adds / row_cost, 30), Random(sampling.seed));
-  std::vector<std::vector<ExpectedElement>> parts(rows.size());
-  parallel_for(rows.size(), [&](size_t i) { parts[i] = golden_row(spec, data, rows[i]); });
-  return concatenate(parts);
+std::vector<Output> attention_outputs(const AttentionSpec& spec, const Case& data) {
+  const auto golden = [&spec, &data](const Sampling& sampling, const Tensors& written) {
+    return golden_y(
+        {spec, data, {spec, spec.key_cache(), data, written}, {spec, spec.value_cache(), data, written}},
+        sampling);
+  };
+  std::vector<Output> outputs = {
+      {.name = kOutput,
+       .type = element_type(spec.output_type()),
+       .shape = {spec.batch, spec.queries, spec.heads, spec.value_size},
+       .golden = golden,
+       .golden_reads_outputs = spec.appends && (is_quantised(spec.k_type) || is_quantised(spec.v_type))}};
+  if (!spec.appends) return outputs;
+  outputs.push_back(appended_output(spec, spec.key_cache(), data));
+  outputs.push_back(appended_output(spec, spec.value_cache(), data));
+  return outputs;
 }
 
 }  // namespace kiln::bench

@@ -1,9 +1,8 @@
 // Attention in scalar float64, with a plain two-pass softmax.
 #pragma once
 
-#include "bench/check/reference.h"
-#include "bench/data/case.h"
 #include "bench/ops/attention/spec.h"
+#include "bench/ops/problem.h"
 
 namespace kiln::bench {
 
@@ -15,7 +14,7 @@ struct KeyRange {
 // The keys that kv_len, causal and window leave to one query. The mask may hide more.
 KeyRange visible_keys(const AttentionSpec& spec, const Case& data, size_t sequence, size_t query);
 
-// `spec` is the one read from `data`.
-std::vector<ExpectedElement> golden(const AttentionSpec& spec, const Case& data, const Sampling& sampling);
+// y, then any caches that the call appends to. `spec` is the one read from `data`; both must outlive these.
+std::vector<Output> attention_outputs(const AttentionSpec& spec, const Case& data);
 
 }  // namespace kiln::bench

@@ -6,6 +6,8 @@ namespace {
 constexpr kiln_type kNone = KILN_TYPE_NONE;
 constexpr kiln_type kF16 = KILN_TYPE_F16;
 constexpr kiln_type kF32 = KILN_TYPE_F32;
+constexpr kiln_type kQ8 = KILN_TYPE_Q8;
+constexpr kiln_type kQ4 = KILN_TYPE_Q4;
 
 AttentionSpecs in_decode_and_prefill(const AttentionSpecs& bases) {
   AttentionSpecs specs;
@@ -25,6 +27,27 @@ AttentionSpec causal(uint32_t queries, uint32_t keys, uint32_t heads, uint32_t k
           .kv_heads = kv_heads,
           .head_size = head_size,
           .causal = true};
+}
+
+AttentionSpec cached(kiln_type k_type, kiln_type v_type, uint32_t block_keys, AttentionSpec spec) {
+  spec.k_type = k_type;
+  spec.v_type = v_type;
+  spec.paging.block_keys = block_keys;
+  return spec;
+}
+
+// Four sequences: one short of the capacity, one at it, one empty and one of a random length.
+AttentionSpec ragged(AttentionSpec spec) {
+  spec.batch = 4;
+  spec.kv_len = true;
+  return spec;
+}
+
+AttentionSpec appending(kiln_type gamma_type, const kiln_rotation& rotation, AttentionSpec spec) {
+  spec.appends = true;
+  spec.qk_gamma_type = gamma_type;
+  spec.rotation = rotation;
+  return spec;
 }
 
 }  // namespace
@@ -90,6 +113,42 @@ AttentionSpecs attention_mask_specs() {
         .causal = true}});
 }
 
+AttentionSpecs attention_cache_specs() {
+  using enum AttentionValues;
+  return in_decode_and_prefill(
+      {cached(kQ8, kQ8, 0, ragged(causal(1, 300, 4, 2, 64))),
+       cached(kQ8, kQ8, 0, {.keys = 100, .heads = 2, .values = kLargeScores}),
+       cached(kQ8, kQ8, 0, {.keys = 600, .heads = 2, .values = kLargeValues}),
+       cached(kQ4, kQ4, 16, ragged(causal(1, 300, 4, 2, 64))),
+       cached(kQ4, kQ8, 0, {.keys = 75, .heads = 3, .kv_heads = 1, .head_size = 40, .value_size = 24}),
+       cached(kF16, kF16, 1, ragged(causal(1, 90, 4, 2, 64))),
+       cached(kF16, kF16, 7, ragged(causal(1, 600, 4, 2, 64))),
+       cached(kF16, kF16, 256, {.keys = 600, .heads = 2, .causal = true, .window = 100})});
+}
+
+AttentionSpecs attention_append_specs() {
+  constexpr kiln_rotation kNoRotation = {.table_type = kF32};
+  constexpr kiln_rotation kWhole = {.pairs = 32, .table_type = kF32};
+  // Later positions are clamped to these short tables.
+  constexpr kiln_rotation kPartial = {.pairs = 12, .positions = 50, .table_type = kF16};
+  constexpr kiln_rotation kInterleaved = {.pairs = 6, .table_type = kF32, .interleaved = true};
+  // With 70 queries, the first of these sequences has fewer keys than new tokens.
+  const AttentionSpec short_sequences = ragged(causal(1, 90, 4, 2, 64));
+  AttentionSpecs specs = in_decode_and_prefill(
+      {appending(kNone, kNoRotation, causal(1, 100, 2, 2, 64)),
+       appending(kF16, kWhole, ragged(causal(1, 600, 4, 2, 64))),
+       appending(kF16, kWhole, {.keys = 100, .heads = 2, .values = AttentionValues::kLargeScores}),
+       appending(kF32, kPartial, cached(kQ8, kQ8, 16, short_sequences)),
+       appending(
+           kNone, kInterleaved,
+           cached(kQ4, kQ4, 0, {.keys = 75, .heads = 3, .kv_heads = 1, .head_size = 40, .value_size = 24})),
+       appending(kF32, kNoRotation, cached(kF16, kF32, 7, {.keys = 100, .heads = 2, .q_type = kF32}))});
+  for (const uint32_t queries : {2U, 5U, 16U}) {
+    specs.push_back(appending(kF16, kWhole, ragged(causal(queries, 600, 4, 2, 64))));
+  }
+  return specs;
+}
+
 AttentionSpecs attention_random_specs(size_t count, Random random) {
   AttentionSpecs specs(count);
   for (AttentionSpec& spec : specs) {
@@ -121,6 +180,19 @@ AttentionSpecs attention_speed_specs() {
   return {causal(1, 512, 32, 8, 128),    causal(1, 4096, 32, 8, 128),   causal(1, 32768, 32, 8, 128),
           causal(8, 4096, 32, 8, 128),   causal(512, 512, 32, 8, 128),  causal(4096, 4096, 32, 8, 128),
           causal(512, 8192, 32, 8, 128), causal(2048, 2048, 32, 8, 64), causal(2048, 2048, 8, 4, 256)};
+}
+
+AttentionSpecs attention_q8_speed_specs() { return {cached(kQ8, kQ8, 0, causal(1, 32768, 32, 8, 128))}; }
+
+AttentionSpecs attention_cache_speed_specs() {
+  AttentionSpecs specs = {cached(kF16, kF16, 16, causal(1, 4096, 32, 8, 128)),
+                          cached(kF16, kF16, 16, causal(1, 32768, 32, 8, 128)),
+                          cached(kQ4, kQ4, 0, causal(1, 4096, 32, 8, 128)),
+                          cached(kQ4, kQ4, 0, causal(1, 32768, 32, 8, 128))};
+  for (const uint32_t queries : {1U, 16U, 512U}) {
+    specs.push_back(appending(kF16, {.pairs = 64, .table_type = kF32}, causal(queries, 512, 32, 8, 128)));
+  }
+  return specs;
 }
 
 }  // namespace kiln::bench

@@ -14,13 +14,17 @@ Recipe parse_recipe(const std::vector<std::string>& arguments) {
 Recipes verification_recipes(bool quick, uint64_t seed) {
   if (quick) return make_recipes({attention_quick_specs()});
   return make_recipes({attention_range_specs(), attention_shape_specs(), attention_mask_specs(),
+                       attention_cache_specs(), attention_append_specs(),
                        attention_random_specs(8, Random(seed))});
 }
 
 std::map<std::string, Recipes> suites() {
   const AttentionSpecs quick = {{.queries = 1, .keys = 1024, .heads = 8, .kv_heads = 2, .causal = true},
                                 {.queries = 128, .keys = 256, .heads = 4, .kv_heads = 2, .causal = true}};
-  return {{"quick", make_recipes({quick})}, {"attention", make_recipes({attention_speed_specs()})}};
+  return {{"quick", make_recipes({quick})},
+          {"attention", make_recipes({attention_speed_specs(), attention_q8_speed_specs()})},
+          {"attention-f16", make_recipes({attention_speed_specs()})},
+          {"ops", make_recipes({attention_cache_speed_specs()})}};
 }
 
 }  // namespace

@@ -1,9 +1,30 @@
 #include "bench/ops/attention/problem.h"
 
+#include <algorithm>
+
 #include "bench/ops/attention/golden.h"
 #include "bench/ops/attention/signature.h"
 
 namespace kiln::bench {
+namespace {
+
+// Each token's queries, keys and values side by side.
+Tensor stack_heads(const AttentionSpec& spec, const Case& data) {
+  const size_t tokens = size_t{spec.batch} * spec.queries;
+  const size_t width =
+      size_t{spec.heads} * spec.head_size + size_t{spec.kv_heads} * (spec.head_size + spec.value_size);
+  Tensor stacked(element_type(spec.q_type), {tokens, width});
+  uint8_t* next = stacked.bytes().data();
+  for (size_t token = 0; token < tokens; ++token) {
+    for (const char* name : {"q", "k_new", "v_new"}) {
+      const std::span<const uint8_t> part = data.tensors.at(name).bytes();
+      next = std::copy_n(&part[token * (part.size() / tokens)], part.size() / tokens, next);
+    }
+  }
+  return stacked;
+}
+
+}  // namespace
 
 AttentionProblem::AttentionProblem(Case checked)
     : Problem(std::move(checked)), spec_(read_attention_spec(data())) {}
@@ -22,27 +43,29 @@ kiln_status AttentionProblem::record(kiln_program* program, const kiln_plan* pla
                                       .kv_len = view_of(views, "kv_len"),
                                       .q_offset = view_of(views, "q_offset"),
                                       .sinks = view_of(views, "sinks"),
+                                      .block_table = view_of(views, "block_table"),
+                                      .q_gamma = view_of(views, "q_gamma"),
+                                      .k_gamma = view_of(views, "k_gamma"),
+                                      .cos = view_of(views, "cos"),
+                                      .sin = view_of(views, "sin"),
                                       .y = view_of(views, kOutput),
                                       .scratch = view_of(views, kScratch)};
   return kiln_attention_record(program, plan, &bound);
 }
 
 std::vector<Operand> AttentionProblem::operands() const {
-  std::vector<Operand> operands;
-  for (const auto& [name, tensor] : data().tensors) {
-    if (name == kExpectedOutput) continue;
-    operands.push_back({.name = name, .source = tensor, .is_streamed = name == "k" || name == "v"});
+  std::vector<Operand> operands = plain_operands(data());
+  std::erase_if(operands, [](const Operand& operand) { return operand.name.ends_with("_new"); });
+  for (Operand& operand : operands) {
+    operand.is_streamed = operand.name == "k" || operand.name == "v";
+    if (operand.name == "q" && spec_.appends) operand.source = stack_heads(spec_, data());
   }
+  convert_operands(operands, {"q_gamma", "k_gamma"}, spec_.qk_gamma_type);
+  convert_operands(operands, {"cos", "sin"}, spec_.rotation.table_type);
   return operands;
 }
 
-Tensor AttentionProblem::blank_output() const {
-  return {element_type(spec_.output_type()), {spec_.batch, spec_.queries, spec_.heads, spec_.value_size}};
-}
-
-std::vector<ExpectedElement> AttentionProblem::golden(const Sampling& sampling) const {
-  return bench::golden(spec_, data(), sampling);
-}
+std::vector<Output> AttentionProblem::outputs() const { return attention_outputs(spec_, data()); }
 
 Work AttentionProblem::work() const {
   size_t pairs = 0;
@@ -55,11 +78,12 @@ Work AttentionProblem::work() const {
     keys_read += visible_keys(spec_, data(), sequence, spec_.queries - 1).end -
                  visible_keys(spec_, data(), sequence, 0).begin;
   }
-  size_t bytes = spec_.rows() * spec_.value_size * type_size(element_type(spec_.output_type()));
+  size_t bytes =
+      outputs().front().stored_size() +
+      keys_read * spec_.kv_heads * (spec_.key_cache().row_bytes() + spec_.value_cache().row_bytes());
   for (const Operand& operand : operands()) {
-    const Tensor& input = operand.source;
-    bytes += operand.is_streamed ? keys_read * spec_.kv_heads * input.shape().back() * type_size(input.type())
-                                 : input.bytes().size();
+    const bool is_table = operand.name == "cos" || operand.name == "sin";
+    if (!operand.is_streamed && !is_table) bytes += operand.source.bytes().size();
   }
   return {.flops = 2.0 * static_cast<double>(pairs) * spec_.heads * (spec_.head_size + spec_.value_size),
           .bytes = static_cast<double>(bytes)};

@@ -14,8 +14,7 @@ class AttentionProblem final : public Problem {
   kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override;
   kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override;
   std::vector<Operand> operands() const override;
-  Tensor blank_output() const override;
-  std::vector<ExpectedElement> golden(const Sampling& sampling) const override;
+  std::vector<Output> outputs() const override;
   Work work() const override;
 
  private:

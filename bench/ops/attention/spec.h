@@ -1,7 +1,7 @@
 // Everything about an attention case but its data. docs/cli.md lists the fields as KEY=VALUE arguments.
 #pragma once
 
-#include "bench/ops/fields.h"
+#include "bench/ops/common/cache_spec.h"
 #include "kiln/attention.h"
 
 namespace kiln::bench {
@@ -46,11 +46,24 @@ struct AttentionSpec {
   uint32_t window = 0;
   std::optional<float> scale = {};  // Unlike the C API's, this 0 means 0.
   float softcap = 0;
+  kiln_paging paging = {};  // 0 blocks takes enough, and two to spare.
+  bool appends = false;
+  kiln_type qk_gamma_type = KILN_TYPE_NONE;
+  float qk_eps = 1e-6F;
+  kiln_rotation rotation = {.table_type = KILN_TYPE_F32};  // 0 positions takes `keys`.
   AttentionValues values = AttentionValues::kRandom;
 
   kiln_type output_type() const { return y_type == KILN_TYPE_NONE ? q_type : y_type; }
   double score_scale() const;
   size_t rows() const { return size_t{batch} * queries * heads; }
+  bool transforms_heads() const { return qk_gamma_type != KILN_TYPE_NONE || rotation.pairs > 0; }
+  CacheSpec key_cache() const {
+    return {"k", k_type, batch, keys, kv_heads, head_size, paging, new_tokens()};
+  }
+  CacheSpec value_cache() const {
+    return {"v", v_type, batch, keys, kv_heads, value_size, paging, new_tokens()};
+  }
+  uint32_t new_tokens() const { return appends ? queries : 0; }
 };
 
 Fields fields_of(AttentionSpec& spec);

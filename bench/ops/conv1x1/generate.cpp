@@ -49,6 +49,7 @@ double input_factor(const Conv1x1Spec& spec, size_t row, size_t column) {
       return 1e-12;
     case Conv1x1Values::kMixedRows:
       return std::pow(1e5, static_cast<double>(row * 4 % 9) - 4);
+    case Conv1x1Values::kLargeMean:
     case Conv1x1Values::kRandom:
       break;
   }
@@ -61,7 +62,8 @@ Tensor generate_x(const Conv1x1Spec& spec, Random random) {
                  ? random_tensor(element_type(spec.x_type), shape, 0.9, 1.1, random)
                  : random_floats(spec.x_type, shape, kUnitVariance, random);
   if (spec.values == Conv1x1Values::kRandom) return x;
-  for (size_t i = 0; i < x.size(); ++i) x.set(i, x.at(i) * input_factor(spec, i / spec.k, i % spec.k));
+  const double mean = spec.values == Conv1x1Values::kLargeMean ? 1e3 : 0;
+  for (size_t i = 0; i < x.size(); ++i) x.set(i, mean + x.at(i) * input_factor(spec, i / spec.k, i % spec.k));
   return x;
 }
 
@@ -103,32 +105,35 @@ Tensors generate_weights(const Conv1x1Spec& requested, uint64_t seed) {
   return tensors;
 }
 
-Case generate_around(Tensors weights, const Conv1x1Spec& requested, uint64_t seed) {
-  Conv1x1Spec spec = validated(requested);
-  Conv1x1Spec defaults;
-  Case made{
-      .op = "conv1x1",
-      .attributes = attributes_of(fields_of(spec), fields_of(defaults)),
-      .tensors = std::move(weights),
-      .checks_l2 = spec.values == Conv1x1Values::kRandom && size_t{spec.m} * spec.n >= kFewestElementsForL2};
+void set_weight_attributes(Case& made, const Conv1x1Spec& spec) {
   made.attributes["bits"] = std::to_string(spec.bits);
   made.attributes["group"] = std::to_string(spec.group);
   if (!made.tensors.contains("w_scale")) {
     made.attributes.erase("bits");
     made.attributes.erase("group");
   }
+}
+
+Case generate_around(Tensors weights, const Conv1x1Spec& requested, uint64_t seed) {
+  Conv1x1Spec spec = validated(requested);
+  Conv1x1Spec defaults;
+  const size_t narrowest = std::ranges::min(spec.stack());
+  Case made{.op = "conv1x1",
+            .attributes = attributes_of(fields_of(spec), fields_of(defaults)),
+            .tensors = std::move(weights),
+            .checks_l2 = spec.values == Conv1x1Values::kRandom && spec.m * narrowest >= kFewestElementsForL2};
+  set_weight_attributes(made, spec);
 
   const Random random(seed);
   made.tensors["x"] = generate_x(spec, random.fork("x"));
-  if (spec.bias_type != KILN_TYPE_NONE) {
-    // Wide enough to reach the upper bend of ReLU6.
-    const double amplitude = spec.activation == KILN_ACTIVATION_RELU6 ? 7 : 1;
-    made.tensors["bias"] = random_floats(spec.bias_type, {spec.n}, amplitude, random.fork("bias"));
-  }
-  if (spec.residual_type != KILN_TYPE_NONE) {
-    made.tensors["residual"] =
-        random_floats(spec.residual_type, {spec.m, spec.n}, 1, random.fork("residual"));
-  }
+  const auto add = [&](const char* name, kiln_type type, const Shape& shape, double amplitude) {
+    if (type != KILN_TYPE_NONE) made.tensors[name] = random_floats(type, shape, amplitude, random.fork(name));
+  };
+  // The wider bias reaches the upper bend of ReLU6.
+  add("bias", spec.bias_type, {spec.n}, spec.activation == KILN_ACTIVATION_RELU6 ? 7 : 1);
+  add("residual", spec.residual_type, {spec.m, spec.y_outputs()}, 1);
+  add("gamma", spec.gamma_type, {spec.k}, kUnitVariance);
+  add("beta", spec.beta_type, {spec.k}, 0.5);
   return made;
 }
 

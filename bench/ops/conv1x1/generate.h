@@ -12,4 +12,7 @@ Case generate(const Conv1x1Spec& spec, uint64_t seed);
 Tensors generate_weights(const Conv1x1Spec& requested, uint64_t seed);
 Case generate_around(Tensors weights, const Conv1x1Spec& requested, uint64_t seed);
 
+// Gives `made`, which holds weights, the attributes `bits` and `group` if and only if they need them.
+void set_weight_attributes(Case& made, const Conv1x1Spec& spec);
+
 }  // namespace kiln::bench

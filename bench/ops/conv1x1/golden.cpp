@@ -2,138 +2,87 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "bench/ops/common/formulas.h"
+#include "bench/ops/conv1x1/decode.h"
 #include "bench/support/parallel.h"
 
 namespace kiln::bench {
 namespace {
 
-std::span<const uint8_t> byte_row(const Tensor& tensor, size_t row) {
-  const size_t size = tensor.size() / tensor.shape()[0];
-  return tensor.bytes().subspan(row * size, size);
-}
+class Layer {
+ public:
+  Layer(const Conv1x1Spec& spec, const Case& data)
+      : spec_(spec), data_(data), normalised_(spec.norm == KILN_NORM_NONE ? 0 : spec.m) {
+    parallel_for(normalised_.size(), [&](size_t m) {
+      normalised_[m] = normalised(read_row(data.tensors.at("x"), m), spec.norm, spec.eps, data.find("gamma"),
+                                  data.find("beta"));
+    });
+  }
 
-void decode_codes(const Conv1x1Spec& spec, const Case& data, size_t n, std::span<double> weights) {
-  const auto codes = byte_row(data.tensors.at("w_code"), n);
-  const Tensor& scales = data.tensors.at("w_scale");
-  const Tensor* offsets = data.find("w_offset");
-  const double middle = spec.middle_code();
-  for (size_t k = 0, group = n * spec.groups(); k < spec.k; ++group) {
-    const double scale = scales.at(group);
-    const double offset = offsets != nullptr ? offsets->at(group) : 0;
-    for (const size_t end = std::min(k + spec.group_size(), weights.size()); k < end; ++k) {
-      weights[k] = scale * (codes[k] - middle) + offset;
+  // Output `n` at each of `rows`, before the residual.
+  std::vector<Traced> activated(size_t n, const std::vector<size_t>& rows) const {
+    std::vector<Traced> results = sums(n, rows);
+    for (Traced& result : results) result.value = activate(spec_.activation, result.value);
+    if (!spec_.gated) return results;
+    const std::vector<Traced> ups = sums(n + spec_.n / 2, rows);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      // Each factor's error is scaled by the other factor, which has an error of its own.
+      const Traced gate = results[i];
+      const double largest_up = std::abs(ups[i].value) + kErrorPerTerm * ups[i].magnitude;
+      results[i] = {gate.value * ups[i].value,
+                    gate.magnitude * largest_up + std::abs(gate.value) * ups[i].magnitude};
     }
+    return results;
   }
-}
 
-// A block is an f16 scale, in Q4_1 an f16 minimum, then 32 codes. Four-bit codes 0 to 15 are the low halves
-// of the bytes, and 16 to 31 the high halves.
-void decode_gguf(const Conv1x1Spec& spec, const Case& data, size_t n, std::span<double> weights) {
-  const uint8_t* next = byte_row(data.tensors.at("w_blocks"), n).data();
-  const auto take_f16 = [&next] {
-    next += 2;
-    return decode_f16(static_cast<uint16_t>(next[-2] | next[-1] << 8));
-  };
-  for (size_t first = 0; first < spec.k; first += 32) {
-    const double scale = take_f16();
-    if (spec.encoding == Encoding::kQ8_0) {
-      for (size_t i = 0; i < 32; ++i) weights[first + i] = scale * static_cast<int8_t>(*next++);
-      continue;
+ private:
+  std::vector<Traced> sums(size_t n, const std::vector<size_t>& rows) const {
+    const std::vector<double> weights = weights_of_output(spec_, data_, n);
+    const Tensor* biases = data_.find("bias");
+    const double bias = biases != nullptr ? biases->at(n) : 0;
+    std::vector<Traced> results;
+    std::vector<double> x(spec_.k);
+    for (const size_t m : rows) {
+      const bool is_plain = normalised_.empty();
+      if (is_plain) data_.tensors.at("x").read(m * spec_.k, x);
+      Traced sum = {bias, std::abs(bias)};
+      for (size_t k = 0; k < x.size(); ++k) {
+        const Traced input = is_plain ? Traced{x[k], std::abs(x[k])} : normalised_[m][k];
+        sum.value += input.value * weights[k];
+        sum.magnitude += input.magnitude * std::abs(weights[k]);
+      }
+      results.push_back(sum);
     }
-    const double minimum = spec.encoding == Encoding::kQ4_1 ? take_f16() : -8 * scale;
-    for (size_t i = 0; i < 16; ++i, ++next) {
-      weights[first + i] = scale * (*next & 15) + minimum;
-      weights[first + i + 16] = scale * (*next >> 4) + minimum;
-    }
+    return results;
   }
-}
 
-void decode_matmul_nbits(const Conv1x1Spec& spec, const Case& data, size_t n, std::span<double> weights) {
-  const auto code_at = [bits = spec.bits](std::span<const uint8_t> row, size_t index) {
-    const size_t per_byte = 8 / bits;
-    return (row[index / per_byte] >> (index % per_byte * bits)) & ((1 << bits) - 1);
-  };
-  const auto codes = byte_row(data.tensors.at("w_blocks"), n);
-  const Tensor& scales = data.tensors.at("w_scale");
-  const Tensor* zero_points = data.find("w_zero_point");
-  for (size_t k = 0; k < spec.k; ++k) {
-    const size_t group = k / spec.group;
-    double zero = spec.middle_code();
-    if (spec.zero_points == ZeroPoints::kPacked) zero = code_at(byte_row(*zero_points, n), group);
-    if (spec.zero_points == ZeroPoints::kFloat) zero = zero_points->at(n * spec.groups() + group);
-    weights[k] = scales.at(n * spec.groups() + group) * (code_at(codes, k) - zero);
-  }
-}
-
-std::vector<double> weights_of_output(const Conv1x1Spec& spec, const Case& data, size_t n) {
-  std::vector<double> weights(spec.k);
-  if (spec.is_dense()) {
-    data.tensors.at("w").read(n * spec.k, weights);
-  } else if (spec.is_gguf()) {
-    decode_gguf(spec, data, n, weights);
-  } else if (spec.encoding == Encoding::kMatMulNBits) {
-    decode_matmul_nbits(spec, data, n, weights);
-  } else {
-    decode_codes(spec, data, n, weights);
-  }
-  return weights;
-}
-
-double activate(kiln_activation activation, double x) {
-  switch (activation) {
-    case KILN_ACTIVATION_RELU:
-      return std::max(x, 0.0);
-    case KILN_ACTIVATION_RELU6:
-      return std::clamp(x, 0.0, 6.0);
-    case KILN_ACTIVATION_SILU:
-      return x / (1 + std::exp(-x));
-    case KILN_ACTIVATION_GELU:
-      return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
-    case KILN_ACTIVATION_NONE:
-      break;
-  }
-  return x;
-}
-
-std::vector<ExpectedElement> golden_column(const Conv1x1Spec& spec, const Case& data, size_t n,
-                                           const std::vector<size_t>& rows) {
-  const std::vector<double> weights = weights_of_output(spec, data, n);
-  const Tensor& inputs = data.tensors.at("x");
-  const Tensor* biases = data.find("bias");
-  const Tensor* residuals = data.find("residual");
-  const double bias = biases != nullptr ? biases->at(n) : 0;
-  std::vector<ExpectedElement> elements;
-  std::vector<double> x(spec.k);
-  for (const size_t m : rows) {
-    inputs.read(m * spec.k, x);
-    double sum = bias;
-    double magnitude = std::abs(bias);
-    for (size_t k = 0; k < x.size(); ++k) {
-      sum += x[k] * weights[k];
-      magnitude += std::abs(x[k] * weights[k]);
-    }
-    const size_t index = m * spec.n + n;
-    const double residual = residuals != nullptr ? residuals->at(index) : 0;
-    elements.push_back(
-        {index, activate(spec.activation, sum) + residual, kErrorPerTerm * (magnitude + std::abs(residual))});
-  }
-  return elements;
-}
+  const Conv1x1Spec& spec_;
+  const Case& data_;
+  std::vector<TracedRow> normalised_;  // Empty without a norm.
+};
 
 }  // namespace
 
-std::vector<ExpectedElement> golden(const Conv1x1Spec& spec, const Case& data, const Sampling& sampling) {
+ExpectedElements golden(const Conv1x1Spec& spec, const Case& data, Columns columns,
+                        const Sampling& sampling) {
+  const Layer layer(spec, data);
+  const Tensor* residuals = data.find("residual");
   // Each sampled column decodes its weights once and draws its own rows, so few rows a column reach many
   // tiles.
   const size_t elements = std::max<size_t>(sampling.multiply_adds / spec.k, 256);
   const Random random(sampling.seed);
-  const std::vector<size_t> columns = sample_indices(spec.n, elements / std::min(spec.m, 16U), random);
-  std::vector<std::vector<ExpectedElement>> parts(columns.size());
-  parallel_for(columns.size(), [&](size_t i) {
-    parts[i] = golden_column(spec, data, columns[i],
-                             sample_indices(spec.m, elements / columns.size(), random.fork(i)));
+  const std::vector<size_t> sampled = sample_indices(columns.count, elements / std::min(spec.m, 16U), random);
+  std::vector<ExpectedElements> parts(sampled.size());
+  parallel_for(sampled.size(), [&](size_t i) {
+    const std::vector<size_t> rows = sample_indices(spec.m, elements / sampled.size(), random.fork(i));
+    const std::vector<Traced> results = layer.activated(columns.first + sampled[i], rows);
+    for (size_t r = 0; r < rows.size(); ++r) {
+      const size_t index = rows[r] * columns.count + sampled[i];
+      const double residual = residuals != nullptr ? residuals->at(index) : 0;
+      parts[i].push_back(
+          {index, results[r].value + residual, kErrorPerTerm * (results[r].magnitude + std::abs(residual))});
+    }
   });
   return concatenate(parts);
 }

@@ -1,4 +1,4 @@
-// conv1x1 in scalar float64. It reads every weight format itself, and shares nothing with packing or kernels.
+// conv1x1 in scalar float64.
 #pragma once
 
 #include "bench/check/reference.h"
@@ -7,7 +7,13 @@
 
 namespace kiln::bench {
 
+// The outputs of the stack that one of y, y2 and y3 holds. Those of a gated y are the gate's.
+struct Columns {
+  size_t first = 0;
+  size_t count = 0;
+};
+
 // `spec` is the one read from `data`.
-std::vector<ExpectedElement> golden(const Conv1x1Spec& spec, const Case& data, const Sampling& sampling);
+ExpectedElements golden(const Conv1x1Spec& spec, const Case& data, Columns columns, const Sampling& sampling);
 
 }  // namespace kiln::bench

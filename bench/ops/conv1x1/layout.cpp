@@ -9,15 +9,16 @@ namespace kiln::bench {
 
 Shape ActivationLayout::stored_shape() const {
   if (layout_ == KILN_LAYOUT_ROWS) return {rows_, channels_};
-  return {rows_ / pixels_, ceil_div(channels_, 4), pixels_, 4};
+  return {rows_ / pixels_, ceil_div(channels_, lanes()), pixels_, lanes()};
 }
 
 template <class Visit>
 void ActivationLayout::for_each_element(Visit visit) const {
   size_t index = 0;
   for (size_t first_row = 0; first_row < rows_; first_row += pixels_) {
-    for (size_t first_channel = 0; first_channel < channels_; first_channel += 4) {
-      for (size_t i = 0; i < pixels_ * 4; ++i) visit(index++, first_row + i / 4, first_channel + i % 4);
+    for (size_t first_channel = 0; first_channel < channels_; first_channel += lanes()) {
+      for (size_t i = 0; i < pixels_ * lanes(); ++i)
+        visit(index++, first_row + i / lanes(), first_channel + i % lanes());
     }
   }
 }

@@ -19,6 +19,8 @@ class ActivationLayout {
   Tensor to_rows(const Tensor& stored) const;
 
  private:
+  // The channels that lie together at each pixel.
+  size_t lanes() const { return layout_ == KILN_LAYOUT_NC4HW4 ? 4 : 1; }
   // Calls visit(stored index, row, channel) for every element, padding included.
   template <class Visit>
   void for_each_element(Visit visit) const;

@@ -23,6 +23,20 @@ Conv1x1Specs at_timed_row_counts(const Conv1x1Specs& layers) {
   return at_row_counts(layers, {1, 4, 8, 16, 32, 64, 512, 2048});
 }
 
+Conv1x1Spec normed(kiln_norm_kind kind, Conv1x1Spec spec) {
+  spec.norm = kind;
+  spec.gamma_type = kind == KILN_NORM_RMS ? kF16 : kF32;
+  spec.beta_type = kind == KILN_NORM_RMS ? kNone : kF16;
+  return spec;
+}
+
+// As a decoder calls it.
+Conv1x1Spec normed_from_f32(Conv1x1Spec spec) {
+  spec.x_type = kF32;
+  spec.y_type = kF16;
+  return normed(KILN_NORM_RMS, spec);
+}
+
 }  // namespace
 
 Conv1x1Specs conv1x1_quick_specs() {
@@ -99,6 +113,35 @@ Conv1x1Specs conv1x1_fusion_specs() {
   };
 }
 
+Conv1x1Specs conv1x1_norm_specs() {
+  using enum Conv1x1Values;
+  return at_row_counts({normed(KILN_NORM_RMS, {.n = 40, .k = 256}),
+                        normed(KILN_NORM_RMS, {.n = 40, .k = 256, .values = kOutliers}),
+                        normed_from_f32({.n = 40, .k = 1152}),
+                        normed_from_f32({.n = 40, .k = 256, .eps = 0, .values = kMixedRows}),
+                        normed_from_f32({.n = 40, .k = 256, .eps = 0, .values = kTinyInputs}),
+                        normed(KILN_NORM_LAYER, {.n = 45, .k = 71, .x_type = kF32}),
+                        normed(KILN_NORM_LAYER, {.n = 45, .k = 71, .x_type = kF32, .values = kLargeMean}),
+                        {.n = 45, .k = 70, .x_layout = kNc4hw4, .norm = KILN_NORM_LAYER}},
+                       {1, 9, 70});
+}
+
+Conv1x1Specs conv1x1_stack_specs() {
+  return at_row_counts(
+      {normed_from_f32({.n = 140, .k = 1152, .activation = KILN_ACTIVATION_SILU, .gated = true}),
+       {.n = 44,
+        .k = 70,
+        .bits = 16,
+        .bias_type = kF16,
+        .residual_type = kF16,
+        .in_place = true,
+        .activation = KILN_ACTIVATION_GELU,
+        .gated = true},
+       normed_from_f32({.n = 106, .k = 1152, .bias_type = kF16, .y2_outputs = 22, .y3_outputs = 34}),
+       {.n = 70, .k = 70, .bits = 8, .offsets = true, .y_type = kF32, .y2_outputs = 36}},
+      {1, 9, 70});
+}
+
 Conv1x1Specs conv1x1_random_specs(size_t count, Random random) {
   Conv1x1Specs specs(count);
   for (Conv1x1Spec& spec : specs) {
@@ -131,6 +174,13 @@ Conv1x1Specs conv1x1_speed_specs() {
 
 Conv1x1Specs conv1x1_format_speed_specs() {
   return at_timed_row_counts({{.n = 14336, .k = 4096, .bits = 8}, {.n = 14336, .k = 4096, .bits = 16}});
+}
+
+Conv1x1Specs conv1x1_fused_speed_specs() {
+  return at_row_counts(
+      {normed_from_f32({.n = 6144, .k = 4096, .y2_outputs = 1024, .y3_outputs = 1024}),
+       normed_from_f32({.n = 28672, .k = 4096, .activation = KILN_ACTIVATION_SILU, .gated = true})},
+      {1, 16, 512});
 }
 
 }  // namespace kiln::bench

@@ -19,14 +19,16 @@ Recipe parse_recipe(const std::vector<std::string>& arguments) {
 Recipes verification_recipes(bool quick, uint64_t seed) {
   if (quick) return make_recipes({conv1x1_quick_specs()});
   return make_recipes({conv1x1_range_specs(), conv1x1_shape_specs(), conv1x1_format_specs(),
-                       conv1x1_fusion_specs(), conv1x1_random_specs(8, Random(seed))});
+                       conv1x1_fusion_specs(), conv1x1_norm_specs(), conv1x1_stack_specs(),
+                       conv1x1_random_specs(8, Random(seed))});
 }
 
 std::map<std::string, Recipes> suites() {
   return {
       {"quick", recipes_sharing_weights({{.m = 1, .n = 1024, .k = 1024}, {.m = 32, .n = 1024, .k = 1024}})},
       {"conv1x1", recipes_sharing_weights(conv1x1_speed_specs())},
-      {"conv1x1-formats", recipes_sharing_weights(conv1x1_format_speed_specs())}};
+      {"conv1x1-formats", recipes_sharing_weights(conv1x1_format_speed_specs())},
+      {"ops", recipes_sharing_weights(conv1x1_fused_speed_specs())}};
 }
 
 }  // namespace

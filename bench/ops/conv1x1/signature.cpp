@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "bench/ops/conv1x1/encode.h"
-#include "bench/ops/tensor_rules.h"
+#include "bench/ops/problem.h"
 #include "bench/support/error.h"
 
 namespace kiln::bench {
@@ -21,7 +21,8 @@ void require_codes_fit(const Tensor& codes, uint32_t bits) {
 
 void require_finite(const Case& data, const std::string& name) {
   const Tensor* tensor = data.find(name);
-  if (tensor == nullptr) return;
+  // A tensor of another rank belongs to no format, and is refused as unknown.
+  if (tensor == nullptr || tensor->shape().size() != 2) return;
   std::vector<double> row(tensor->shape()[1]);
   for (size_t n = 0; n < tensor->shape()[0]; ++n) {
     tensor->read(n * row.size(), row);
@@ -57,6 +58,8 @@ void read_scaled_weights(const Case& data, TensorRules& rules, Conv1x1Spec& spec
   if (api_type(offsets) == KILN_TYPE_F32) spec.scale_type = KILN_TYPE_F32;
 }
 
+}  // namespace
+
 void read_weights(const Case& data, TensorRules& rules, Conv1x1Spec& spec) {
   const bool is_dense = spec.encoding == Encoding::kPlain && data.find("w_code") == nullptr;
   const bool has_scales = !is_dense && !spec.is_gguf();
@@ -75,9 +78,9 @@ void read_weights(const Case& data, TensorRules& rules, Conv1x1Spec& spec) {
     rules.define("K / 32 * block bytes", format.groups() * gguf_block_size(spec.encoding));
     rules.required("w_blocks", {"N", "K / 32 * block bytes"}, {ElementType::kU8});
   }
+  spec.n = rules.size("N");
+  for (const char* name : {"w_scale", "w_offset", "w_zero_point"}) require_finite(data, name);
 }
-
-}  // namespace
 
 Conv1x1Spec read_conv1x1_spec(const Case& data) {
   Conv1x1Spec spec;
@@ -87,12 +90,23 @@ Conv1x1Spec read_conv1x1_spec(const Case& data) {
   spec.m = rules.size("M");
   spec.k = rules.size("K");
   read_weights(data, rules, spec);
-  spec.n = rules.size("N");
   spec.bias_type = api_type(rules.optional("bias", {"N"}));
-  spec.residual_type = api_type(rules.optional("residual", {"M", "N"}));
-  rules.optional(kExpectedOutput, {"M", "N"});
+  spec.gamma_type = api_type(rules.optional("gamma", {"K"}));
+  spec.beta_type = api_type(rules.optional("beta", {"K"}));
+
+  // The outputs' widths follow from the attributes, so those are checked first.
+  const Conv1x1Spec stack = validated(
+      {.n = spec.n, .gated = spec.gated, .y2_outputs = spec.y2_outputs, .y3_outputs = spec.y3_outputs});
+  const std::string width = spec.y_outputs() == spec.n ? "N" : "the width of y";
+  rules.define(width, stack.y_outputs());
+  spec.residual_type = api_type(rules.optional("residual", {"M", width}));
+  rules.expected(kOutput, {"M", width});
+  for (const auto& [name, outputs] :
+       {std::pair<std::string, size_t>("y2", spec.y2_outputs), {"y3", spec.y3_outputs}}) {
+    rules.define(name + "_outputs", outputs);
+    if (outputs > 0) rules.expected(name, {"M", name + "_outputs"});
+  }
   rules.refuse_others();
-  for (const char* name : {"w_scale", "w_offset", "w_zero_point"}) require_finite(data, name);
   return validated(spec);
 }
 

@@ -26,6 +26,23 @@ void validate_weights(const Conv1x1Spec& spec) {
   }
 }
 
+void validate_fusions(const Conv1x1Spec& spec) {
+  require(
+      spec.norm != KILN_NORM_NONE || (spec.gamma_type == KILN_TYPE_NONE && spec.beta_type == KILN_TYPE_NONE),
+      "'gamma' and 'beta' need norm=rms or norm=layer");
+  require(spec.eps >= 0, "eps must be 0 or more, not {}", spec.eps);
+  require(!spec.gated || spec.n % 4 == 0, "gated weights need N to be a multiple of 4, not {}", spec.n);
+  if (spec.y2_outputs == 0 && spec.y3_outputs == 0) return;
+  require(spec.y2_outputs > 0, "y3_outputs needs y2_outputs");
+  require(size_t{spec.y2_outputs} + spec.y3_outputs < spec.n,
+          "y2_outputs and y3_outputs must leave some of the N = {} outputs to 'y'", spec.n);
+  require(spec.n % 2 == 0 && spec.y2_outputs % 2 == 0 && spec.y3_outputs % 2 == 0,
+          "N, y2_outputs and y3_outputs must be even, not {}, {} and {}", spec.n, spec.y2_outputs,
+          spec.y3_outputs);
+  require(!spec.gated && spec.residual_type == KILN_TYPE_NONE && spec.y_layout == KILN_LAYOUT_ROWS,
+          "y2_outputs rules out gated, a 'residual' and y_layout=nc4hw4");
+}
+
 kiln_weight_format weight_format(const Conv1x1Spec& spec) {
   kiln_weight_format format{};
   format.outputs = spec.n;
@@ -41,18 +58,28 @@ kiln_weight_format weight_format(const Conv1x1Spec& spec) {
 
 }  // namespace
 
-Fields fields_of(Conv1x1Spec& spec) {
-  const std::vector<std::string> layouts = {"rows", "nc4hw4"};
+std::vector<uint32_t> Conv1x1Spec::stack() const {
+  std::vector<uint32_t> outputs = {y_outputs(), gated ? y_outputs() : y2_outputs, y3_outputs};
+  std::erase(outputs, 0);
+  return outputs;
+}
+
+Fields weight_fields(Conv1x1Spec& spec) {
   return {
-      size_field("m", "rows", spec.m),
-      size_field("n", "outputs", spec.n),
-      size_field("k", "inputs", spec.k),
       attribute(field("encoding", spec.encoding, {"plain", "q4_0", "q4_1", "q8_0", "matmul_nbits"})),
       attribute(field("bits", spec.bits)),
       attribute(field("group", spec.group)),
       field("offsets", spec.offsets),
       field("scale_type", spec.scale_type),
       field("zero_points", spec.zero_points, {"none", "packed", "float"}),
+  };
+}
+
+Fields fields_of(Conv1x1Spec& spec) {
+  const std::vector<std::string> layouts = {"rows", "nc4hw4"};
+  const Fields sizes = {size_field("m", "rows", spec.m), size_field("n", "outputs", spec.n),
+                        size_field("k", "inputs", spec.k)};
+  const Fields others = {
       field("x_type", spec.x_type),
       attribute(field("y_type", spec.y_type)),
       field("bias_type", spec.bias_type),
@@ -62,9 +89,18 @@ Fields fields_of(Conv1x1Spec& spec) {
       attribute(field("y_layout", spec.y_layout, layouts)),
       attribute(field("pixels", spec.pixels)),
       attribute(field("activation", spec.activation, {"none", "relu", "relu6", "silu", "gelu"})),
+      attribute(field("norm", spec.norm, {"none", "rms", "layer"})),
+      field("gamma_type", spec.gamma_type),
+      field("beta_type", spec.beta_type),
+      attribute(field("eps", spec.eps)),
+      attribute(field("gated", spec.gated)),
+      attribute(field("y2_outputs", spec.y2_outputs)),
+      attribute(field("y3_outputs", spec.y3_outputs)),
       field("values", spec.values,
-            {"random", "large_sums", "large_scales", "outliers", "huge_inputs", "tiny_inputs", "mixed_rows"}),
+            {"random", "large_sums", "large_scales", "outliers", "large_mean", "huge_inputs", "tiny_inputs",
+             "mixed_rows"}),
   };
+  return join({sizes, weight_fields(spec), others});
 }
 
 Conv1x1Spec validated(Conv1x1Spec spec) {
@@ -77,6 +113,7 @@ Conv1x1Spec validated(Conv1x1Spec spec) {
   require(spec.m > 0 && spec.n > 0 && spec.k > 0, "M, N and K must be at least 1, not {}, {} and {}", spec.m,
           spec.n, spec.k);
   validate_weights(spec);
+  validate_fusions(spec);
   require(spec.x_type != KILN_TYPE_NONE, "x_type must be f16 or f32");
   require(spec.pixels == 0 || spec.m % spec.pixels == 0,
           "pixels must divide the M = {} rows of 'x', not be {}", spec.m, spec.pixels);
@@ -99,7 +136,11 @@ kiln_conv1x1_desc describe(const Conv1x1Spec& spec) {
           .residual_type = spec.residual_type,
           .x_layout = spec.x_layout,
           .y_layout = spec.y_layout,
-          .activation = spec.activation};
+          .activation = spec.activation,
+          .norm = {spec.norm, spec.gamma_type, spec.beta_type, spec.norm != KILN_NORM_NONE ? spec.eps : 0},
+          .gated = spec.gated,
+          .y2_outputs = spec.y2_outputs,
+          .y3_outputs = spec.y3_outputs};
 }
 
 }  // namespace kiln::bench

@@ -16,6 +16,7 @@ enum class Conv1x1Values {
   kLargeSums,    // Partial sums pass 65504, then cancel.
   kLargeScales,  // Scales fit f16, but the weights that they give do not.
   kOutliers,     // A few inputs are a thousand times the rest.
+  kLargeMean,    // Inputs are all near a thousand.
   kHugeInputs,   // f32 inputs above f16's range.
   kTinyInputs,   // f32 inputs far below it.
   kMixedRows     // f32 rows of very different magnitudes.
@@ -40,6 +41,13 @@ struct Conv1x1Spec {
   kiln_layout y_layout = KILN_LAYOUT_ROWS;
   uint32_t pixels = 0;
   kiln_activation activation = KILN_ACTIVATION_NONE;
+  kiln_norm_kind norm = KILN_NORM_NONE;
+  kiln_type gamma_type = KILN_TYPE_NONE;
+  kiln_type beta_type = KILN_TYPE_NONE;
+  float eps = 1e-5F;
+  bool gated = false;  // With these three, `n` counts the outputs of the whole stack of weights.
+  uint32_t y2_outputs = 0;
+  uint32_t y3_outputs = 0;
   Conv1x1Values values = Conv1x1Values::kRandom;
 
   bool is_dense() const { return bits >= 16; }
@@ -49,9 +57,14 @@ struct Conv1x1Spec {
   // The code that stands for zero, where there are no zero points.
   uint32_t middle_code() const { return 1U << (bits - 1); }
   kiln_type output_type() const { return y_type == KILN_TYPE_NONE ? x_type : y_type; }
+  uint32_t y_outputs() const { return gated ? n / 2 : n - y2_outputs - y3_outputs; }
+  // The outputs of each matrix in the stack.
+  std::vector<uint32_t> stack() const;
 };
 
 Fields fields_of(Conv1x1Spec& spec);
+// Those from `encoding` to `zero_points`.
+Fields weight_fields(Conv1x1Spec& spec);
 
 // Fills in what the encoding implies, and refuses a spec that breaks a rule.
 Conv1x1Spec validated(Conv1x1Spec spec);
