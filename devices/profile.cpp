@@ -24,7 +24,9 @@ constexpr MatrixCosts kCautiousCosts = {.workgroup = 2000,
                                         .staged_byte = 0.1,
                                         .memory_byte = 0.03,
                                         .finish = 20000,
-                                        .partial_sum = 0.25};
+                                        .partial_sum = 0.25,
+                                        .prepare = 20000,
+                                        .resident_input = 0.2};
 
 // Chosen and fitted on an H100, from 6900 timings of 100 shapes.
 constexpr auto kNvidiaTiles = std::to_array<MatrixTile>({
@@ -45,7 +47,9 @@ constexpr MatrixCosts kNvidiaCosts = {.workgroup = 1190,
                                       .staged_byte = 0.0309,
                                       .memory_byte = 3.33e-4,
                                       .finish = 1460,
-                                      .partial_sum = 1.75e-3};
+                                      .partial_sum = 1.75e-3,
+                                      .prepare = 3000,
+                                      .resident_input = 0.1};
 
 constexpr Profile kGeneric = {
     .name = "generic", .matrix_tiles = kCautiousTiles, .matrix_costs = kCautiousCosts};
@@ -59,6 +63,10 @@ constexpr std::array kVendorProfiles = {
             .workgroup_size = 256,
             .portable_sums = 64,
             .attention_sums = 64,
+            .decode_subgroups = 12,
+            .prefill_subgroups = 8,
+            .deep_prefetch = true,
+            .merged_quads = 64,
             .matrix_tiles = kNvidiaTiles,
             .matrix_costs = kNvidiaCosts},
     // Mesa 26.2 advertises matrices at subgroups of 16 too, and crashes on them. Small tiles compile faster.
@@ -69,6 +77,7 @@ constexpr std::array kVendorProfiles = {
             .matrix_subgroup_size = 8,
             .workgroup_size = 32,
             .portable_sums = 8,
+            .merged_quads = 64,
             .matrix_tiles = kCautiousTiles,
             .matrix_costs = kCautiousCosts},
 };

@@ -31,6 +31,9 @@ struct MatrixCosts {
   double memory_byte = 0;
   double finish = 0;
   double partial_sum = 0;
+  // Preparing x: a dispatch that does it, or else each input that a workgroup prepares for itself.
+  double prepare = 0;
+  double resident_input = 0;
 };
 
 struct Profile {
@@ -51,6 +54,14 @@ struct Profile {
   uint32_t portable_sums = 16;
   // f32 sums that an invocation holds for one fragment of attention's values.
   uint32_t attention_sums = 32;
+  // Subgroups of matrix attention that keep a compute unit busy: in decode, and otherwise.
+  uint32_t decode_subgroups = 4;
+  uint32_t prefill_subgroups = 4;
+  // Whether registers are plenty enough to keep a tile of both keys and values in flight.
+  bool deep_prefetch = false;
+  // The most quads of attention's splits that one invocation joins, in place of a second dispatch. 0 where
+  // workgroups are not known to see each other's writes.
+  uint32_t merged_quads = 0;
 
   // The planner takes the cheapest. A short list keeps pipelines few.
   std::span<const MatrixTile> matrix_tiles;

@@ -13,6 +13,14 @@ uint32_t DeviceFacts::workgroup_size() const {
   return std::bit_floor(std::min(std::max(profile().workgroup_size, subgroup_size), max_workgroup_size));
 }
 
+uint32_t DeviceFacts::lanes_for_rows(uint32_t rows, uint32_t quads) const {
+  const bool are_few = rows <= units();
+  const uint32_t most = are_few
+                            ? std::min({profile().unit_invocations, max_workgroup_size, shared_memory / 32})
+                            : workgroup_size();
+  return std::bit_floor(std::clamp(are_few ? quads : quads / 4, 1u, most));
+}
+
 std::string DeviceFacts::probe_obstacle() const {
   if ((features & pack::kCooperativeMatrix) == 0) return "the device has no cooperative matrices";
   if ((features & pack::kFloat16) == 0) return "the device has no f16 arithmetic";

@@ -1,5 +1,7 @@
 #include "dispatchers/op_plan.h"
 
+#include <algorithm>
+
 #include "dispatchers/error.h"
 
 namespace kiln {
@@ -28,8 +30,6 @@ void check_dispatch(const Dispatch& dispatch, const DeviceFacts& device) {
 
 OpPlan plan_path(OpPlan plan, kiln_path path, const PathPlanner& planner, const DeviceFacts& device,
                  Choices choices) {
-  const std::string obstacle = device.obstacle(path);
-  require_support(obstacle.empty(), "{}", obstacle);
   plan.path = path;
   planner.dispatch(plan, choices);
   plan.choices = choices.finish();
@@ -40,9 +40,11 @@ OpPlan plan_path(OpPlan plan, kiln_path path, const PathPlanner& planner, const 
 
 std::string reason_to_pass_over(kiln_path path, kiln_path forced, const PathPlanner& planner,
                                 const DeviceFacts& device) {
+  if (path < planner.fastest) return "the op has no kernel of this kind";
   if (path == forced) return {};
   if (std::string obstacle = device.obstacle(path); !obstacle.empty()) return obstacle;
-  return forced == KILN_PATH_AUTO ? planner.drawback(path) : fmt::format("{} was forced", path_name(forced));
+  if (forced != KILN_PATH_AUTO) return fmt::format("{} was forced", path_name(forced));
+  return path == KILN_PATH_COOPMAT && planner.matrix_drawback != nullptr ? planner.matrix_drawback : "";
 }
 
 }  // namespace
@@ -50,6 +52,35 @@ std::string reason_to_pass_over(kiln_path path, kiln_path forced, const PathPlan
 const char* path_name(kiln_path path) {
   constexpr std::array<const char*, kPathCount> kNames = {"auto", "coopmat", "subgroup", "nosubgroup"};
   return path < kNames.size() ? kNames[path] : nullptr;
+}
+
+Operand input(const char* name, kiln_type type, std::initializer_list<uint64_t> elements) {
+  return {.name = name,
+          .size = type == KILN_TYPE_NONE
+                      ? 0
+                      : checked_size(name, {checked_size(name, elements), element_size(type)}),
+          .type = type};
+}
+
+Operand output(const char* name, kiln_type type, std::initializer_list<uint64_t> elements) {
+  Operand operand = input(name, type, elements);
+  operand.written = true;
+  return operand;
+}
+
+OpPlan outline_of(const char* op, std::vector<Operand> operands) {
+  operands.push_back({.name = "scratch", .written = true, .is_scratch = true});
+  return {.op = op, .operands = std::move(operands)};
+}
+
+std::array<uint32_t, 3> linear_grid(uint64_t items, uint32_t workgroup_items) {
+  return {static_cast<uint32_t>(divide_up(items, workgroup_items)), 1, 1};
+}
+
+void OpPlan::allow_in_place(uint32_t output, uint32_t input) {
+  if (operands[output].type == operands[input].type && operands[output].size == operands[input].size) {
+    operands[output].in_place_of.push_back(input);
+  }
 }
 
 pack::BufferRef OpPlan::whole(uint32_t operand) const {
@@ -68,11 +99,16 @@ OpPlan choose_path(const OpPlan& outline, const PathPlanner& planner, const Devi
   require(path_name(options.path) != nullptr, "path {} is not a kiln_path", uint32_t{options.path});
   const Choices choices(options);
   check_operands(outline, device);
+  const std::string obstacle = device.obstacle(options.path);
+  require_support(obstacle.empty(), "{} cannot take the {} path: {}", outline.op, path_name(options.path),
+                  obstacle);
+  const kiln_path forced =
+      options.path == KILN_PATH_AUTO ? options.path : std::max(options.path, planner.fastest);
 
   OpPlan chosen;
   std::array<std::string, kPathCount> reasons;
   for (const kiln_path path : kPathsFastestFirst) {
-    reasons[path] = reason_to_pass_over(path, options.path, planner, device);
+    reasons[path] = reason_to_pass_over(path, forced, planner, device);
     if (!reasons[path].empty()) continue;
     if (chosen.path != KILN_PATH_AUTO) {
       reasons[path] = fmt::format("{} is faster", path_name(chosen.path));
@@ -84,7 +120,7 @@ OpPlan choose_path(const OpPlan& outline, const PathPlanner& planner, const Devi
       if (error.status() != KILN_UNSUPPORTED) throw;
       // Overrides are meant for one path's kernels, so they never move on to the next.
       const bool may_move_on =
-          path != options.path && path != kPathsFastestFirst.back() && !choices.has_overrides();
+          path != forced && path != kPathsFastestFirst.back() && !choices.has_overrides();
       require_support(may_move_on, "{} cannot take the {} path: {}", outline.op, path_name(path),
                       error.what());
       reasons[path] = error.what();

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,12 +26,15 @@ struct Operand {
   const char* name = "";
   uint64_t size = 0;  // Bytes; 0 where an optional tensor is absent.
   bool written = false;
-  // An input that may be the very same bytes as this output.
-  std::optional<uint32_t> in_place_of;
+  // Inputs that may be the very same bytes as this output.
+  std::vector<uint32_t> in_place_of;
   bool is_scratch = false;
+  kiln_type type = KILN_TYPE_NONE;
 };
 
-inline constexpr Operand kScratchOperand = {.name = "scratch", .written = true, .is_scratch = true};
+// Of `elements` multiplied together; absent with KILN_TYPE_NONE. KILN_TYPE_F32 also measures int32.
+Operand input(const char* name, kiln_type type, std::initializer_list<uint64_t> elements);
+Operand output(const char* name, kiln_type type, std::initializer_list<uint64_t> elements);
 
 // Words that are zero before and after every dispatch, for its workgroups to count with. They are no op's
 // operand: each program has its own.
@@ -56,14 +58,21 @@ struct OpPlan {
   std::array<std::string, kPathCount> path_reasons;
   std::vector<kiln_named_value> choices;
 
+  // Lets `output` be the same view as `input`, if they have the same type and size.
+  void allow_in_place(uint32_t output, uint32_t input);
   pack::BufferRef whole(uint32_t operand) const;
   pack::BufferRef reserve_scratch(uint64_t size);
 };
 
+// An op with these operands, then its scratch, and no dispatches yet.
+OpPlan outline_of(const char* op, std::vector<Operand> operands);
+
 // An op's side of choose_path.
 struct PathPlanner {
-  // Why this description should not take `path` unless it is forced; empty if it may.
-  std::function<std::string(kiln_path path)> drawback;
+  // The op has no kernel of a faster kind.
+  kiln_path fastest = KILN_PATH_COOPMAT;
+  // Why this description should not take the coopmat path unless it is forced; NULL if it may.
+  const char* matrix_drawback = nullptr;
   // Adds the dispatches of plan.path. Throws KILN_UNSUPPORTED if that path cannot serve.
   std::function<void(OpPlan& plan, Choices& choices)> dispatch;
 };
@@ -77,6 +86,9 @@ template <class Kernel>
 pack::KernelCall portable_call(const Kernel& kernel, kiln_path path) {
   return kernel.call(path == KILN_PATH_NOSUBGROUP ? Kernel::Variant::nosubgroup : Kernel::Variant::subgroup);
 }
+
+// A grid along x for `items`, of which a workgroup takes `workgroup_items`.
+std::array<uint32_t, 3> linear_grid(uint64_t items, uint32_t workgroup_items);
 
 // Bytes of shared memory in shaders/common/reduce.h.
 constexpr uint32_t reduce_memory(uint32_t workgroup_size) { return workgroup_size * 16; }

@@ -1,5 +1,7 @@
 #include "dispatchers/rules.h"
 
+#include <cmath>
+
 #include "dispatchers/error.h"
 
 namespace kiln {
@@ -26,6 +28,16 @@ void require_float_type(std::string_view name, kiln_type type) {
 
 void require_optional_type(std::string_view name, kiln_type type) {
   if (type != KILN_TYPE_NONE) require_float_type(name, type);
+}
+
+void require_not_negative(std::string_view name, float value) {
+  require(std::isfinite(value) && value >= 0, "{} must be finite and not negative, not {}", name, value);
+}
+
+uint32_t checked_pixels(uint32_t rows, uint32_t pixels) {
+  require_dimension("x: rows", rows);
+  require(pixels == 0 || rows % pixels == 0, "x: pixels ({}) must divide rows ({})", pixels, rows);
+  return pixels == 0 ? rows : pixels;
 }
 
 }  // namespace kiln

@@ -84,7 +84,7 @@ void Plan::check_overlaps(std::span<const View> views) const {
       const bool apart =
           views[i].offset + output.size <= views[j].offset || views[j].offset + other.size <= views[i].offset;
       const bool in_place =
-          output.in_place_of == j && views[i].offset == views[j].offset && output.size == other.size;
+          views[i].offset == views[j].offset && std::ranges::count(output.in_place_of, j) != 0;
       require(apart || in_place, "{} overlaps {}", output.name, other.name);
     }
   }

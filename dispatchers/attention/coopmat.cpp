@@ -34,7 +34,7 @@ struct Tile {
   uint32_t shared_memory(const kiln_attention_desc& desc) const {
     return stage_memory(keys(), round_up(desc.head_size, side) / 8) +
            stage_memory(keys(), round_up(desc.value_size, side * value_subgroups) / 8) + rows() * 4 +
-           kMaskScanMemory;
+           kSmallSharedMemory;
   }
 };
 
@@ -84,23 +84,27 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
   // Only a long prefill has enough other work to hide its loads behind.
   const bool is_long_prefill =
       problem.desc.queries >= 1024 && tile.value_subgroups == 1 && tile.fragments == 1;
-  const bool deep_prefetch = choices.flag("deep_prefetch", !is_long_prefill);
+  const bool deep_prefetch =
+      choices.flag("deep_prefetch", device.profile().deep_prefetch && !is_long_prefill);
 
-  const auto call = [=](const shaders::ResultPart& result, const shaders::TilePart& part) {
-    const shaders::AttentionCoopmat kernel{.workgroup_size = subgroups * square.lanes,
-                                           .result = result,
-                                           .tile = part,
+  const uint32_t size = subgroups * square.lanes;
+  const auto call = [=](const SharedParts& parts) {
+    const shaders::AttentionCoopmat kernel{.workgroup_size = size,
                                            .square = square,
                                            .fragments = tile.fragments,
                                            .value_subgroups = tile.value_subgroups,
                                            .tile_keys = tile.keys(),
-                                           .deep_prefetch = deep_prefetch};
-    return kernel.call();
+                                           .deep_prefetch = deep_prefetch,
+                                           .appending_slots = parts.tile.fresh_tokens == 0 ? 1 : size};
+    return parts.fill(kernel).call();
   };
-  const uint32_t unit_subgroups = tile.row_subgroups == 1 ? 12 : 8;
-  return {.tile_rows = tile.rows(),
+  const uint32_t unit_subgroups =
+      tile.row_subgroups == 1 ? device.profile().decode_subgroups : device.profile().prefill_subgroups;
+  return {.workgroup_size = size,
+          .tile_rows = tile.rows(),
           .tile_keys = tile.keys(),
           .shared_memory = tile.shared_memory(problem.desc),
+          .appending_memory = reduce_memory(size),
           .busy_workgroups = device.units() * std::max(unit_subgroups / subgroups, 1u),
           .call = call};
 }

@@ -17,22 +17,20 @@ TiledKernel tile_portable(const Problem& problem, const DeviceFacts& device, Cho
 
   const auto shared_memory = [&](uint32_t row_quads) {
     return (round_up(problem.desc.head_size, 4) + keys) * row_quads * 16 + reduce_memory(keys) +
-           kMaskScanMemory;
+           kSmallSharedMemory;
   };
   uint32_t fitting =
       std::min(std::bit_ceil(divide_up(problem.rows(), 4)), device.profile().portable_sums / 16);
   while (fitting > 1 && shared_memory(fitting) > device.shared_memory) fitting /= 2;
   const uint32_t row_quads = choices.power_of_two("row_quads", fitting, 8);
 
-  const auto call = [=](const shaders::ResultPart& result, const shaders::TilePart& tile) {
-    const shaders::AttentionPortable kernel{.workgroup_size = keys,
-                                            .result = result,
-                                            .tile = tile,
-                                            .row_quads = row_quads,
-                                            .value_lanes = value_lanes};
-    return portable_call(kernel, path);
+  const auto call = [=](const SharedParts& parts) {
+    return portable_call(parts.fill(shaders::AttentionPortable{
+                             .workgroup_size = keys, .row_quads = row_quads, .value_lanes = value_lanes}),
+                         path);
   };
-  return {.tile_rows = row_quads * 4,
+  return {.workgroup_size = keys,
+          .tile_rows = row_quads * 4,
           .tile_keys = keys,
           .shared_memory = shared_memory(row_quads),
           .busy_workgroups = device.busy_invocations() / keys,

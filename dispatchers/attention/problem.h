@@ -7,7 +7,21 @@
 namespace kiln::attention {
 
 // In the order of kiln_attention_views.
-enum OperandIndex : uint8_t { kQ, kK, kV, kMask, kKvLen, kQOffset, kSinks, kY };
+enum OperandIndex : uint8_t {
+  kQ,
+  kK,
+  kV,
+  kMask,
+  kKvLen,
+  kQOffset,
+  kSinks,
+  kBlockTable,
+  kQGamma,
+  kKGamma,
+  kCos,
+  kSin,
+  kY
+};
 
 struct Problem {
   // Throws if `description` breaks a rule.
@@ -20,8 +34,14 @@ struct Problem {
   // The most keys that any `tile_rows` neighbouring rows can see.
   uint32_t visible_keys(uint32_t tile_rows) const;
 
-  shaders::ResultPart result_part(uint32_t splits) const;
-  shaders::TilePart tile_part(pack::BufferRef partials) const;
+  shaders::HeadsPart heads_part() const { return {.heads = desc.heads, .value_size = desc.value_size}; }
+  shaders::ResultPart result_part(uint32_t splits, uint32_t joined_splits) const;
+  shaders::CachePart cache_part() const;
+  // These two take the new tokens from q.
+  shaders::TokensPart tokens_part() const;
+  shaders::RotationPart rotation_part() const;
+  // For a kernel that neither splits nor appends.
+  shaders::TilePart tile_part() const;
 
   kiln_attention_desc desc;  // With its defaults filled in.
   OpPlan outline;

@@ -1,6 +1,5 @@
 // The coopmat path: prepare x if need be, multiply, and add up the slices of a split depth.
 #include <algorithm>
-#include <bit>
 
 #include "dispatchers/conv1x1/coopmat_tile.h"
 #include "dispatchers/conv1x1/planner.h"
@@ -25,37 +24,48 @@ const shaders::FragmentPart& choose_fragment(const DeviceFacts& device) {
 
 void prepare_input(const Problem& problem, const DeviceFacts& device, shaders::ProductPart& product,
                    OpPlan& plan) {
-  product.x = plan.reserve_scratch(uint64_t{problem.rows()} * problem.layout.chunks * kChunkInputs * 2);
-  product.scaled_rows = problem.desc.x_type == KILN_TYPE_F32;
-  if (product.scaled_rows)
-    product.row_scales = plan.reserve_scratch(uint64_t{problem.rows()} * sizeof(float));
+  product.prepared =
+      plan.reserve_scratch(uint64_t{problem.rows()} * problem.layout.chunks * kChunkInputs * 2);
+  product.row_scales = plan.reserve_scratch(uint64_t{problem.rows()} * sizeof(float));
 
-  const uint32_t size = device.workgroup_size();
+  const norm::Rows x = problem.x_rows();
+  const uint32_t lanes = x.preferred_lanes(device);
+  const uint32_t size = std::max(device.workgroup_size(), lanes);
   const shaders::Conv1x1Prepare kernel{.workgroup_size = size,
-                                       .input = problem.input_part(),
-                                       .prepared = product.x,
+                                       .input = x.input,
+                                       .normalise = x.normalise_with(lanes),
+                                       .prepared = product.prepared,
                                        .row_scales = product.row_scales,
-                                       .rows = problem.rows(),
-                                       .lanes = std::min(std::bit_floor(problem.layout.chunks * 2), size)};
-  plan.dispatches.push_back({.call = kernel.call(),
-                             .workgroups = {divide_up(problem.rows(), size / kernel.lanes), 1, 1},
-                             .shared_memory = reduce_memory(size)});
+                                       .rows = x.count,
+                                       .lanes = lanes};
+  plan.dispatches.push_back({kernel.call(), linear_grid(x.count, size / lanes), reduce_memory(size)});
 }
 
 void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
                        const shaders::ProductPart& product, OpPlan& plan) {
   // Half the shared memory leaves room for a second workgroup.
-  uint32_t round_blocks =
-      std::clamp(device.shared_memory / 2 / tiling.least_shared_memory(), 1u, tiling.tile.blocks);
-  while (tiling.tile.blocks % round_blocks != 0) --round_blocks;
+  uint32_t round_blocks = tiling.tile.blocks;
+  while (round_blocks > 1 && (tiling.tile.blocks % round_blocks != 0 ||
+                              tiling.shared_memory(round_blocks) > device.shared_memory / 2)) {
+    --round_blocks;
+  }
 
-  const shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),
-                                       .weights = problem.weights_part(),
-                                       .epilogue = problem.epilogue_part(),
-                                       .fragment = tiling.fragment,
-                                       .product = product,
-                                       .round_blocks = round_blocks};
-  plan.dispatches.push_back({kernel.call(), tiling.workgroups, round_blocks * tiling.least_shared_memory()});
+  shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),
+                                 .weights = problem.weights_part(),
+                                 .epilogue = problem.epilogue_part(),
+                                 .fragment = tiling.fragment,
+                                 .product = product,
+                                 .round_blocks = round_blocks,
+                                 .preparing_slots = 1};
+  if (tiling.resident_rows != 0) {
+    const norm::Rows x = problem.x_rows();
+    kernel.input = x.input;
+    kernel.normalise = x.normalise_with(tiling.workgroup_size() / tiling.resident_rows);
+    kernel.resident_rows = tiling.resident_rows;
+    kernel.resident_octets = tiling.row_octets;
+    kernel.preparing_slots = tiling.workgroup_size();
+  }
+  plan.dispatches.push_back({kernel.call(), tiling.workgroups, tiling.shared_memory(round_blocks)});
 }
 
 void add_slices(const Problem& problem, const DeviceFacts& device, pack::BufferRef partials, uint32_t splits,
@@ -65,15 +75,14 @@ void add_slices(const Problem& problem, const DeviceFacts& device, pack::BufferR
                                       .partials = partials,
                                       .splits = splits};
   const uint64_t items = uint64_t{problem.rows()} * divide_up(problem.outputs(), 4) * 2;
-  plan.dispatches.push_back(
-      {.call = kernel.call(),
-       .workgroups = {static_cast<uint32_t>(divide_up(items, kernel.workgroup_size)), 1, 1}});
+  plan.dispatches.push_back({kernel.call(), linear_grid(items, kernel.workgroup_size)});
 }
 
 void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
                         const shaders::ProductPart& product, OpPlan& plan) {
   const uint32_t splits = tiling.workgroups[2];
-  const uint64_t slice_size = uint64_t{problem.rows()} * round_up(problem.outputs(), 2) * sizeof(float);
+  const uint64_t slice_size =
+      uint64_t{problem.rows()} * round_up(problem.desc.weights.outputs, 2) * sizeof(float);
   const shaders::Conv1x1ManyRows kernel{
       .workgroup_size = tiling.workgroup_size(),
       .weights = problem.weights_part(),
@@ -83,7 +92,7 @@ void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const
       .partials = splits > 1 ? plan.reserve_scratch(splits * slice_size) : pack::BufferRef{},
       .split_stages = tiling.split_stages,
       .split = splits > 1};
-  plan.dispatches.push_back({kernel.call(), tiling.workgroups, tiling.least_shared_memory()});
+  plan.dispatches.push_back({kernel.call(), tiling.workgroups, tiling.shared_memory()});
   if (kernel.split) add_slices(problem, device, kernel.partials, splits, plan);
 }
 
@@ -91,12 +100,13 @@ void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const
 
 void dispatch_coopmat(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
   const Tiling tiling = choose_tiling(problem, choose_fragment(device), device, choices);
-  shaders::ProductPart product = {.x = plan.whole(kX),
+  shaders::ProductPart product = {.prepared = plan.whole(kX),
                                   .fragments = tiling.tile.fragments,
                                   .blocks = tiling.tile.blocks,
                                   .steps = tiling.tile.steps,
-                                  .ragged_depth = problem.layout.chunks % tiling.stage_chunks() != 0};
-  if (!problem.x_is_prepared()) prepare_input(problem, device, product, plan);
+                                  .ragged_depth = problem.layout.chunks % tiling.stage_chunks() != 0,
+                                  .scaled_rows = problem.desc.x_type == KILN_TYPE_F32 || problem.has_norm()};
+  if (!problem.x_is_prepared() && tiling.resident_rows == 0) prepare_input(problem, device, product, plan);
   (tiling.tile.staged ? multiply_many_rows : multiply_few_rows)(problem, device, tiling, product, plan);
 }
 

@@ -1,6 +1,7 @@
 #include "dispatchers/conv1x1/coopmat_tile.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
 
@@ -14,6 +15,12 @@ constexpr uint32_t kMostRegisters = 255;
 constexpr uint32_t kMostWeightWords = 32;
 // The most that shaders/common/unroll.h unrolls.
 constexpr uint32_t kMostBlocks = 16;
+
+bool may_be_resident(const Problem& problem, const shaders::FragmentPart& fragment, const MatrixTile& tile,
+                     const DeviceFacts& device) {
+  return !problem.x_is_prepared() && !tile.staged && problem.rows() <= fragment.fragment_rows &&
+         problem.desc.weights.inputs <= device.shared_memory / 2;
+}
 
 uint32_t weight_words(const Problem& problem, const shaders::FragmentPart& fragment, const MatrixTile& tile) {
   return tile.steps * tile.fragments * fragment.lane_outputs / 2 * problem.desc.weights.bits;
@@ -29,7 +36,7 @@ uint32_t registers(const Problem& problem, const Tiling& tiling) {
 bool fits(const Problem& problem, const Tiling& tiling, const DeviceFacts& device) {
   const uint32_t needed = registers(problem, tiling);
   return tiling.workgroup_size() <= device.max_workgroup_size &&
-         tiling.least_shared_memory() <= device.shared_memory && needed <= kMostRegisters &&
+         tiling.shared_memory() <= device.shared_memory && needed <= kMostRegisters &&
          needed * tiling.workgroup_size() <= device.profile().unit_registers;
 }
 
@@ -55,24 +62,31 @@ double estimate_time(const Problem& problem, const Tiling& tiling, const DeviceF
                        (tile.staged ? cost.staged_byte : cost.direct_byte);
   const double memory = static_cast<double>(problem.layout.size) * cost.memory_byte;
   const double finish =
-      splits == 1 ? 0 : cost.finish + cost.partial_sum * splits * problem.rows() * problem.outputs();
-  return std::hypot(std::hypot(latency, arithmetic), std::hypot(cache, memory)) + finish;
+      splits == 1 ? 0
+                  : cost.finish + cost.partial_sum * splits * problem.rows() * problem.desc.weights.outputs;
+  double prepare = problem.x_is_prepared() ? 0 : cost.prepare;
+  if (tiling.resident_rows != 0)
+    prepare = unit_workgroups * tiling.resident_rows * depth * cost.resident_input;
+  return prepare + std::hypot(std::hypot(latency, arithmetic), std::hypot(cache, memory)) + finish;
 }
 
 Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& fragment,
                        const DeviceFacts& device) {
   std::optional<Tiling> best;
   double best_time = 0;
+  const auto consider = [&](const Tiling& tiling) {
+    if (!fits(problem, tiling, device)) return;
+    const double time = estimate_time(problem, tiling, device);
+    if (best && time >= best_time) return;
+    best = tiling;
+    best_time = time;
+  };
   for (MatrixTile tile : device.profile().matrix_tiles) {
+    tile.fragments = round_up(tile.fragments, problem.halves());
     if (weight_words(problem, fragment, tile) > kMostWeightWords) tile.steps = 1;
-    for (uint32_t splits = 1; splits <= (tile.staged ? 8 : 1); splits *= 2) {
-      const Tiling tiling(problem, fragment, tile, splits);
-      if (!fits(problem, tiling, device)) continue;
-      const double time = estimate_time(problem, tiling, device);
-      if (best && time >= best_time) continue;
-      best = tiling;
-      best_time = time;
-    }
+    for (uint32_t splits = 1; splits <= (tile.staged ? 8 : 1); splits *= 2)
+      consider({problem, fragment, tile, splits, false});
+    if (may_be_resident(problem, fragment, tile, device)) consider({problem, fragment, tile, 1, true});
   }
   if (!best) throw Error(KILN_UNSUPPORTED, "no matrix tile fits the device");
   return *best;
@@ -81,17 +95,25 @@ Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& frag
 }  // namespace
 
 Tiling::Tiling(const Problem& problem, const shaders::FragmentPart& shape, const MatrixTile& chosen,
-               uint32_t most_splits)
-    : fragment(shape), tile(chosen) {
+               uint32_t most_splits, bool resident)
+    : fragment(shape),
+      tile(chosen),
+      resident_rows(resident ? std::bit_ceil(problem.rows()) : 0),
+      row_octets(problem.layout.chunks * 2) {
   const uint32_t stages = divide_up(problem.layout.chunks, stage_chunks());
   split_stages = divide_up(stages, tile.staged ? most_splits : 1);
-  workgroups = {divide_up(problem.rows(), rows()), divide_up(problem.stored_pairs(), pairs()),
+  workgroups = {divide_up(problem.rows(), rows()),
+                divide_up(problem.stored_pairs(), pairs() / problem.halves()),
                 divide_up(stages, split_stages)};
 }
 
-uint32_t Tiling::least_shared_memory() const {
+uint32_t Tiling::shared_memory(uint32_t round_blocks) const {
   if (tile.staged) return 2 * stage_memory(rows(), stage_chunks() * 2);
-  return tile.subgroups * fragment.fragment_rows * (subgroup_pairs() + 2) * 8;
+  constexpr uint32_t kSmallArrays = 128;
+  const uint32_t resident =
+      resident_rows == 0 ? 0 : stage_memory(resident_rows, row_octets) + reduce_memory(workgroup_size());
+  return tile.subgroups * round_blocks * fragment.fragment_rows * (subgroup_pairs() + 2) * 8 + resident +
+         kSmallArrays;
 }
 
 Tiling choose_tiling(const Problem& problem, const shaders::FragmentPart& fragment, const DeviceFacts& device,
@@ -102,7 +124,11 @@ Tiling choose_tiling(const Problem& problem, const shaders::FragmentPart& fragme
                            .fragments = choices.count("fragments", cheapest.tile.fragments, 8),
                            .steps = choices.power_of_two("steps", cheapest.tile.steps, 8),
                            .subgroups = choices.power_of_two("subgroups", cheapest.tile.subgroups, 32)};
-  return {problem, fragment, tile, tile.staged ? choices.count("splits", cheapest.workgroups[2], 32) : 1};
+  require_support(tile.fragments % problem.halves() == 0, "a gate needs an even number of fragments");
+  const uint32_t splits = tile.staged ? choices.count("splits", cheapest.workgroups[2], 32) : 1;
+  const bool resident = may_be_resident(problem, fragment, tile, device) &&
+                        choices.flag("resident", cheapest.resident_rows != 0);
+  return {problem, fragment, tile, splits, resident};
 }
 
 }  // namespace kiln::conv1x1

@@ -1,103 +1,105 @@
 #include "dispatchers/conv1x1/problem.h"
 
 #include "dispatchers/error.h"
+#include "dispatchers/weights/part.h"
 
 namespace kiln::conv1x1 {
 namespace {
 
 kiln_conv1x1_desc with_defaults(kiln_conv1x1_desc desc) {
-  if (desc.y_type == KILN_TYPE_NONE) desc.y_type = desc.x_type;
-  if (desc.pixels == 0) desc.pixels = desc.rows;
+  desc.y_type = type_or(desc.y_type, desc.x_type);
+  desc.pixels = checked_pixels(desc.rows, desc.pixels);
   return desc;
 }
 
 void check(const kiln_conv1x1_desc& desc) {
-  require_dimension("x: rows", desc.rows);
-  require(desc.rows % desc.pixels == 0, "x: pixels ({}) must divide rows ({})", desc.pixels, desc.rows);
   require_float_type("x_type", desc.x_type);
   require_float_type("y_type", desc.y_type);
   require_optional_type("bias_type", desc.bias_type);
   require_optional_type("residual_type", desc.residual_type);
-  require(desc.x_layout <= KILN_LAYOUT_NC4HW4, "x_layout {} is not a kiln_layout", uint32_t{desc.x_layout});
-  require(desc.y_layout <= KILN_LAYOUT_NC4HW4, "y_layout {} is not a kiln_layout", uint32_t{desc.y_layout});
+  require(desc.x_layout <= KILN_LAYOUT_NC4HW4, "x_layout {} is not a kiln_layout that conv1x1 takes",
+          uint32_t{desc.x_layout});
+  require(desc.y_layout <= KILN_LAYOUT_NC4HW4, "y_layout {} is not a kiln_layout that conv1x1 takes",
+          uint32_t{desc.y_layout});
   require(desc.activation <= KILN_ACTIVATION_GELU, "activation {} is not a kiln_activation",
           uint32_t{desc.activation});
 }
 
-uint32_t stored_channels(uint32_t channels, kiln_layout layout) {
-  return layout == KILN_LAYOUT_NC4HW4 ? round_up(channels, 4) : channels;
+void check_fusions(const kiln_conv1x1_desc& desc) {
+  const uint32_t outputs = desc.weights.outputs;
+  norm::check(desc.norm);
+  require(!desc.gated || outputs % 4 == 0,
+          "gated weights must be two halves with an even number of outputs each, not {} in all", outputs);
+  if (desc.y2_outputs == 0 && desc.y3_outputs == 0) return;
+  require(desc.y2_outputs != 0, "y3_outputs needs y2_outputs");
+  require(uint64_t{desc.y2_outputs} + desc.y3_outputs < outputs,
+          "y2_outputs ({}) and y3_outputs ({}) must leave y some of the {} outputs", desc.y2_outputs,
+          desc.y3_outputs, outputs);
+  require((outputs | desc.y2_outputs | desc.y3_outputs) % 2 == 0,
+          "y, y2 and y3 must each have an even width");
+  require(!desc.gated && desc.residual_type == KILN_TYPE_NONE && desc.y_layout == KILN_LAYOUT_ROWS,
+          "y2 rules out a gate, a residual and NC4HW4");
 }
-
-uint32_t word_of(uint64_t offset) { return static_cast<uint32_t>(offset / 4); }
 
 }  // namespace
 
 Problem::Problem(const kiln_conv1x1_desc& description)
     : desc(with_defaults(description)), layout(desc.weights) {
   check(desc);
-  const uint32_t x_channels = stored_channels(desc.weights.inputs, desc.x_layout);
-  const uint32_t y_channels = stored_channels(outputs(), desc.y_layout);
-  outline.op = "conv1x1";
-  outline.operands = {
-      {"x", checked_size("x", {rows(), x_channels, element_size(desc.x_type)})},
-      {"weights", layout.size},
-      {"bias", checked_size("bias", {outputs(), element_size(desc.bias_type)})},
-      {"residual", checked_size("residual", {rows(), y_channels, element_size(desc.residual_type)})},
-      {.name = "y",
-       .size = checked_size("y", {rows(), y_channels, element_size(desc.y_type)}),
-       .written = true,
-       .in_place_of = kResidual},
-      kScratchOperand,
-  };
+  check_fusions(desc);
+  const uint32_t inputs = desc.weights.inputs;
+  const uint32_t y_channels = stored_channels(outputs() - desc.y2_outputs - desc.y3_outputs, desc.y_layout);
+  outline =
+      outline_of("conv1x1", {
+                                input("x", desc.x_type, {rows(), stored_channels(inputs, desc.x_layout)}),
+                                {"weights", layout.size},
+                                input("bias", desc.bias_type, {desc.weights.outputs}),
+                                input("residual", desc.residual_type, {rows(), y_channels}),
+                                input("gamma", desc.norm.gamma_type, {inputs}),
+                                input("beta", desc.norm.beta_type, {inputs}),
+                                output("y", desc.y_type, {rows(), y_channels}),
+                                output("y2", desc.y_type, {rows(), desc.y2_outputs}),
+                                output("y3", desc.y_type, {rows(), desc.y3_outputs}),
+                            });
+  outline.allow_in_place(kY, kResidual);
 }
 
 uint32_t Problem::stored_pairs() const { return divide_up(stored_channels(outputs(), desc.y_layout), 2); }
 
 bool Problem::x_is_prepared() const {
   const bool is_rows = desc.x_layout == KILN_LAYOUT_ROWS || desc.pixels == 1;
-  return desc.x_type == KILN_TYPE_F16 && is_rows && desc.weights.inputs % kChunkInputs == 0;
+  return desc.x_type == KILN_TYPE_F16 && is_rows && desc.weights.inputs % kChunkInputs == 0 && !has_norm();
 }
 
 shaders::WeightsPart Problem::weights_part() const {
-  return {.weights = outline.whole(kWeights),
-          .chunks = layout.chunks,
-          .weight_tiles = layout.tiles,
-          .weight_blocks = layout.blocks,
-          .weight_groups = layout.groups,
-          .scales_word = word_of(layout.scales_offset),
-          .terms_word = word_of(layout.terms_offset),
-          .gains_word = word_of(layout.gains_offset),
-          .duo_of_1024 = 0x64006400,
-          .bits = desc.weights.bits,
-          .group_chunks = desc.weights.group / kChunkInputs,
-          .scale_type = desc.weights.scale_type,
-          .mapping = desc.weights.mapping};
+  return kiln::weights_part(layout, outline.whole(kWeights));
 }
 
-shaders::InputPart Problem::input_part() const {
-  uint32_t alignment = kChunkInputs;
-  while (desc.weights.inputs % alignment != 0) alignment /= 4;
-  return {.x = outline.whole(kX),
-          .inputs = desc.weights.inputs,
-          .x_pixels = desc.pixels,
-          .x_type = desc.x_type,
-          .x_nc4hw4 = desc.x_layout == KILN_LAYOUT_NC4HW4,
-          .input_alignment = alignment};
+norm::Rows Problem::x_rows() const {
+  const uint32_t pixels = desc.x_layout == KILN_LAYOUT_NC4HW4 ? desc.pixels : 0;
+  return {rows(), norm::input_part(outline.whole(kX), desc.x_type, desc.weights.inputs, pixels),
+          norm::normalise_part(desc.norm, outline.whole(kGamma), outline.whole(kBeta))};
 }
 
 shaders::EpiloguePart Problem::epilogue_part() const {
   return {.bias = outline.whole(kBias),
           .residual = outline.whole(kResidual),
           .y = outline.whole(kY),
+          .y2 = outline.whole(kY2),
+          .y3 = outline.whole(kY3),
           .rows = rows(),
           .outputs = outputs(),
           .y_pixels = desc.pixels,
+          .y_outputs = outputs() - desc.y2_outputs - desc.y3_outputs,
+          .y2_outputs = desc.y2_outputs,
           .bias_type = desc.bias_type,
           .residual_type = desc.residual_type,
           .y_type = desc.y_type,
           .y_nc4hw4 = desc.y_layout == KILN_LAYOUT_NC4HW4,
           .even_outputs = outputs() % 2 == 0,
-          .activation = desc.activation};
+          .activation = desc.activation,
+          .gated = desc.gated,
+          .y_parts = 1u + (desc.y2_outputs != 0 ? 1 : 0) + (desc.y3_outputs != 0 ? 1 : 0)};
 }
 
 }  // namespace kiln::conv1x1

@@ -1,6 +1,7 @@
 // A checked conv1x1 description, and the kernel arguments that every path shares.
 #pragma once
 
+#include "dispatchers/norm/rows.h"
 #include "dispatchers/op_plan.h"
 #include "dispatchers/weights/layout.h"
 #include "kiln/conv1x1.h"
@@ -8,21 +9,24 @@
 namespace kiln::conv1x1 {
 
 // In the order of kiln_conv1x1_views.
-enum OperandIndex : uint8_t { kX, kWeights, kBias, kResidual, kY };
+enum OperandIndex : uint8_t { kX, kWeights, kBias, kResidual, kGamma, kBeta, kY, kY2, kY3 };
 
 struct Problem {
   // Throws if `description` breaks a rule.
   explicit Problem(const kiln_conv1x1_desc& description);
 
   uint32_t rows() const { return desc.rows; }
-  uint32_t outputs() const { return desc.weights.outputs; }
+  // Sums that make one output: two for a gate.
+  uint32_t halves() const { return desc.gated ? 2 : 1; }
+  uint32_t outputs() const { return desc.weights.outputs / halves(); }
+  bool has_norm() const { return desc.norm.kind != KILN_NORM_NONE; }
   // Pairs of outputs that get stored, NC4HW4's padding included.
   uint32_t stored_pairs() const;
   // Whether x is already what the matrix kernels read: f16 rows of whole chunks.
   bool x_is_prepared() const;
 
   shaders::WeightsPart weights_part() const;
-  shaders::InputPart input_part() const;
+  norm::Rows x_rows() const;
   shaders::EpiloguePart epilogue_part() const;
 
   kiln_conv1x1_desc desc;  // With its defaults filled in.

@@ -103,18 +103,19 @@ void store_float_bits(std::byte* section, uint64_t index, uint32_t bits, kiln_ty
 }
 
 // Gives a bound on the magnitude of the output's weights.
-double pack_parameters(const WeightSource& source, uint32_t output, std::byte* packed) {
-  const WeightLayout& layout = source.layout();
+double pack_parameters(const WeightStack& stack, uint32_t output, std::byte* packed) {
+  const WeightLayout& layout = stack.layout();
   const kiln_type type = layout.format.scale_type;
   const auto store = [&](uint64_t section, uint64_t index, uint32_t bits) {
     store_float_bits(packed + section, index, bits, type);
     return double{std::abs(float_from_bits(bits, type))};
   };
 
+  const auto [source, source_output] = stack.locate(output);
   const double codes = 1 << layout.format.bits;
   double largest = 0;
   for (uint32_t group = 0; group < layout.groups; ++group) {
-    const GroupParameters parameters = source.read_parameters(output, group);
+    const GroupParameters parameters = source.read_parameters(source_output, group);
     const uint64_t index =
         (uint64_t{output} / kTileOutputs * layout.groups + group) * kTileOutputs + output % kTileOutputs;
     const double scale = store(layout.scales_offset, index, parameters.scale);
@@ -148,14 +149,15 @@ float gain_for(double largest, kiln_type type) {
 }
 
 // Reads one output into `row`, and packs all of it but its values.
-void take_output(const WeightSource& source, uint32_t output, std::span<uint8_t> row, std::byte* packed) {
-  const WeightLayout& layout = source.layout();
+void take_output(const WeightStack& stack, uint32_t output, std::span<uint8_t> row, std::byte* packed) {
+  const WeightLayout& layout = stack.layout();
   double largest = 0;
   if (output < layout.format.outputs) {
-    source.read_values(output, row);
+    const auto [source, source_output] = stack.locate(output);
+    source.read_values(source_output, row);
     if (layout.format.bits < 8) check_codes(row, layout.format.bits, output);
     if (layout.format.bits == 32) largest = largest_finite_f32(row);
-    if (!layout.dense()) largest = pack_parameters(source, output, packed);
+    if (!layout.dense()) largest = pack_parameters(stack, output, packed);
   } else {
     std::ranges::fill(row, 0);
   }
@@ -166,8 +168,8 @@ void take_output(const WeightSource& source, uint32_t output, std::span<uint8_t>
 
 }  // namespace
 
-void pack_weights(const WeightSource& source, std::span<std::byte> packed) {
-  const WeightLayout& layout = source.layout();
+void pack_weights(const WeightStack& stack, std::span<std::byte> packed) {
+  const WeightLayout& layout = stack.layout();
   require(packed.size() == layout.size, "weights: packed must be {} bytes, not {}", layout.size,
           packed.size());
   std::memset(packed.data(), 0, kWeightsHeaderSize);
@@ -178,8 +180,8 @@ void pack_weights(const WeightSource& source, std::span<std::byte> packed) {
   RowPair rows = {std::vector<uint8_t>(row_size), std::vector<uint8_t>(row_size)};
   const auto pack_rows = pair_packer(layout.format.bits);
   for (uint32_t output = 0; output < layout.tiles * kTileOutputs; output += 2) {
-    take_output(source, output, rows[0], packed.data());
-    take_output(source, output + 1, rows[1], packed.data());
+    take_output(stack, output, rows[0], packed.data());
+    take_output(stack, output + 1, rows[1], packed.data());
     const size_t tile_offset = size_t{output} / kTileOutputs * layout.blocks * layout.block_size();
     pack_rows(rows, layout, output % kTileOutputs / 2, packed.data() + kWeightsHeaderSize + tile_offset);
   }

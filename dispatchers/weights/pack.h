@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <span>
 
-#include "dispatchers/weights/source.h"
+#include "dispatchers/weights/stack.h"
 
 namespace kiln {
 
 // Writes every byte of `packed`, which must be exactly the layout's size.
-void pack_weights(const WeightSource& source, std::span<std::byte> packed);
+void pack_weights(const WeightStack& stack, std::span<std::byte> packed);
 
 }  // namespace kiln

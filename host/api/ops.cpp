@@ -1,9 +1,11 @@
 // kiln/plan.h and the header of each op.
-#include <initializer_list>
+#include <array>
+#include <bit>
+#include <span>
 #include <string_view>
 
-#include "dispatchers/attention/planner.h"
-#include "dispatchers/conv1x1/planner.h"
+#include "dispatchers/kv_cache/cache.h"
+#include "dispatchers/planners.h"
 #include "host/api/handles.h"
 #include "host/api/status.h"
 
@@ -22,8 +24,8 @@ kiln_status make_plan(const Planner& planner, kiln_context* context, const Desc*
   });
 }
 
-void record(std::string_view op, kiln_program* program, const kiln_plan* plan,
-            std::initializer_list<kiln_view> views) {
+void record_views(std::string_view op, kiln_program* program, const kiln_plan* plan,
+                  std::span<const kiln_view> views) {
   const char* planned_op = given(plan, "plan").plan.op().op;
   kiln::require(op == planned_op, "the plan is for {}, not {}", planned_op, op);
   std::vector<kiln::View> operands;
@@ -31,6 +33,13 @@ void record(std::string_view op, kiln_program* program, const kiln_plan* plan,
     operands.push_back({view.buffer == nullptr ? nullptr : view.buffer->buffer, view.offset});
   }
   given(program, "program").program.record(plan->plan, operands);
+}
+
+// An op's views struct is its operands, in order.
+template <class Views>
+kiln_status record(std::string_view op, kiln_program* program, const kiln_plan* plan, const Views* views) {
+  using List = std::array<kiln_view, sizeof(Views) / sizeof(kiln_view)>;
+  return guard([&] { record_views(op, program, plan, std::bit_cast<List>(given(views, "views"))); });
 }
 
 }  // namespace
@@ -63,29 +72,15 @@ const kiln_plan_info* kiln_plan_describe(const kiln_plan* plan) {
 
 void kiln_plan_destroy(kiln_plan* plan) { delete plan; }
 
-kiln_status kiln_conv1x1_plan(kiln_context* context, const kiln_conv1x1_desc* desc,
-                              const kiln_plan_options* options, kiln_plan** plan) {
-  return make_plan(kiln::conv1x1::plan, context, desc, options, plan);
-}
+uint32_t kiln_kv_row_size(kiln_type type, uint32_t size) { return kiln::kv_cache::row_size(type, size); }
 
-kiln_status kiln_conv1x1_record(kiln_program* program, const kiln_plan* plan,
-                                const kiln_conv1x1_views* views) {
-  return guard([&] {
-    const kiln_conv1x1_views& all = given(views, "views");
-    record("conv1x1", program, plan, {all.x, all.weights, all.bias, all.residual, all.y, all.scratch});
-  });
-}
-
-kiln_status kiln_attention_plan(kiln_context* context, const kiln_attention_desc* desc,
-                                const kiln_plan_options* options, kiln_plan** plan) {
-  return make_plan(kiln::attention::plan, context, desc, options, plan);
-}
-
-kiln_status kiln_attention_record(kiln_program* program, const kiln_plan* plan,
-                                  const kiln_attention_views* views) {
-  return guard([&] {
-    const kiln_attention_views& all = given(views, "views");
-    record("attention", program, plan,
-           {all.q, all.k, all.v, all.mask, all.kv_len, all.q_offset, all.sinks, all.y, all.scratch});
-  });
-}
+#define KILN_DEFINE_OP(op)                                                           \
+  kiln_status kiln_##op##_plan(kiln_context* context, const kiln_##op##_desc* desc,  \
+                               const kiln_plan_options* options, kiln_plan** plan) { \
+    return make_plan(kiln::op::plan, context, desc, options, plan);                  \
+  }                                                                                  \
+  kiln_status kiln_##op##_record(kiln_program* program, const kiln_plan* plan,       \
+                                 const kiln_##op##_views* views) {                   \
+    return record(#op, program, plan, views);                                        \
+  }
+KILN_OPS(KILN_DEFINE_OP)

@@ -8,10 +8,10 @@ using kiln::given;
 using kiln::given_bytes;
 using kiln::guard;
 
-kiln_status kiln_weights_measure(const kiln_weight_source* source, kiln_weight_format* format,
-                                 size_t* packed_size) {
+kiln_status kiln_weights_measure_stack(const kiln_weight_source* sources, size_t count,
+                                       kiln_weight_format* format, size_t* packed_size) {
   return guard([&] {
-    const kiln::WeightLayout layout = kiln::WeightSource(given(source, "source")).layout();
+    const kiln::WeightLayout layout = kiln::WeightStack({&given(sources, "source"), count}).layout();
     kiln::require_support(layout.size <= SIZE_MAX, "weights: {} bytes do not fit this host's memory",
                           layout.size);
     kiln_weight_format& measured = given(format, "format");
@@ -20,11 +20,21 @@ kiln_status kiln_weights_measure(const kiln_weight_source* source, kiln_weight_f
   });
 }
 
-kiln_status kiln_weights_pack(const kiln_weight_source* source, void* packed, size_t packed_size) {
+kiln_status kiln_weights_pack_stack(const kiln_weight_source* sources, size_t count, void* packed,
+                                    size_t packed_size) {
   return guard([&] {
-    kiln::pack_weights(kiln::WeightSource(given(source, "source")),
+    kiln::pack_weights(kiln::WeightStack({&given(sources, "source"), count}),
                        given_bytes(packed, packed_size, "packed"));
   });
+}
+
+kiln_status kiln_weights_measure(const kiln_weight_source* source, kiln_weight_format* format,
+                                 size_t* packed_size) {
+  return kiln_weights_measure_stack(source, 1, format, packed_size);
+}
+
+kiln_status kiln_weights_pack(const kiln_weight_source* source, void* packed, size_t packed_size) {
+  return kiln_weights_pack_stack(source, 1, packed, packed_size);
 }
 
 kiln_status kiln_weights_inspect(const void* packed, size_t packed_size, kiln_weight_format* format) {

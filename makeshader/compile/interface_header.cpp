@@ -49,21 +49,27 @@ std::string parameters(const std::vector<Scalar>& declared) {
   return text + "} p;\n";
 }
 
-std::string buffer_views(const std::vector<Buffer>& buffers, uint32_t features) {
+std::string buffer_views(const Buffer& buffer, size_t binding, uint32_t features) {
   struct View {
     std::string_view type, suffix;
   };
   std::vector<View> views = {{"uint", "u32"}, {"uvec2", "u32x2"}, {"uvec4", "u32x4"}};
   if ((features & pack::kStorage16) != 0) views.push_back({"float16_t", "f16"});
 
+  const std::string_view if_written = buffer.coherent ? "coherent " : "";
   std::string text;
-  for (size_t binding = 0; binding < buffers.size(); ++binding) {
-    const Buffer& buffer = buffers[binding];
-    for (const View& view : views) {
-      text +=
-          fmt::format("layout(set = 0, binding = {0}, std430) {1}buffer Kiln_{2}_{3} {{ {4} {2}_{3}[]; }};\n",
-                      binding, buffer.written ? "" : "readonly ", buffer.name.text, view.suffix, view.type);
-    }
+  for (const View& view : views) {
+    text += fmt::format(
+        "layout(set = 0, binding = {0}, std430) {1}buffer Kiln_{2}_{3} {{ {4} {2}_{3}[]; }};\n", binding,
+        buffer.written ? if_written : "readonly ", buffer.name.text, view.suffix, view.type);
+  }
+  return text;
+}
+
+std::string buffers(const std::vector<std::vector<Buffer>>& bindings, uint32_t features) {
+  std::string text;
+  for (size_t binding = 0; binding < bindings.size(); ++binding) {
+    for (const Buffer& buffer : bindings[binding]) text += buffer_views(buffer, binding, features);
   }
   return text;
 }
@@ -74,7 +80,7 @@ std::string interface_header(const Kernel& kernel, const Variant& variant) {
   const Declarations all = kernel.all_declarations();
   return fmt::format("#ifndef KILN_INTERFACE_H\n#define KILN_INTERFACE_H\n{}{}{}{}#endif\n",
                      extensions_and_defines(variant), constants(all.constants), parameters(all.parameters),
-                     buffer_views(all.buffers, variant.features));
+                     buffers(kernel.bindings(), variant.features));
 }
 
 }  // namespace kiln::makeshader

@@ -95,11 +95,11 @@ std::string as_word(const Scalar& scalar, const std::string& field) {
 }
 
 std::string call_definition(const Kernel& kernel, size_t first_variant) {
-  std::vector<std::string> buffers;
+  std::map<std::string, std::string> buffer_fields;
   std::vector<std::string> parameters;
   std::vector<std::string> constants = {"workgroup_size"};
   const auto add = [&](const std::string& owner, const Declarations& declared) {
-    for (const Buffer& buffer : declared.buffers) buffers.push_back(owner + buffer.name.text);
+    for (const Buffer& buffer : declared.buffers) buffer_fields[buffer.name.text] = owner + buffer.name.text;
     for (const Scalar& each : declared.parameters)
       parameters.push_back(as_word(each, owner + each.name.text));
     for (const Scalar& each : declared.constants)
@@ -107,6 +107,15 @@ std::string call_definition(const Kernel& kernel, size_t first_variant) {
   };
   for (const Part& part : kernel.parts) add(part.name.text + ".", part.declarations);
   add("", kernel.own);
+
+  std::vector<std::string> buffers;
+  for (const std::vector<Buffer>& binding : kernel.bindings()) {
+    std::string& given = buffers.emplace_back();
+    for (const Buffer& buffer : binding) {
+      const std::string& field = buffer_fields[buffer.name.text];
+      given = given.empty() ? field : fmt::format("pack::either({}, {})", given, field);
+    }
+  }
 
   // Manifest names start with a letter, so no field shares the argument's name.
   const bool labelled = kernel.has_labelled_variants();
@@ -128,10 +137,10 @@ std::string constant_name_table(const Kernel& kernel) {
 }
 
 std::string variant_row(const Kernel& kernel, const Variant& variant) {
-  const std::vector<Buffer> buffers = kernel.all_declarations().buffers;
+  const std::vector<std::vector<Buffer>> buffers = kernel.bindings();
   uint32_t written = 0;
   for (size_t binding = 0; binding < buffers.size(); ++binding) {
-    if (buffers[binding].written) written |= 1u << binding;
+    if (buffers[binding].front().written) written |= 1u << binding;
   }
   return fmt::format("    {{\"{}\", {:#x}, {:#b}, {:#018x}u, k{}Constants}},\n", variant.name,
                      variant.features, written, interface_hash(kernel, variant), struct_name(kernel));

@@ -19,9 +19,10 @@ std::smatch match_declaration(const Name& line, const std::regex& pattern, std::
 }
 
 Buffer read_buffer(const Name& line) {
-  static const std::regex pattern(R"(\s*(read|write)\s+(\w+)\s*)");
-  const std::smatch match = match_declaration(line, pattern, R"(buffers are "read NAME" or "write NAME")");
-  return {.name = {match[2], line.where}, .written = match[1] == "write"};
+  static const std::regex pattern(R"(\s*(read|write|share)\s+(\w+)\s*)");
+  const std::smatch match =
+      match_declaration(line, pattern, R"(buffers are "read NAME", "write NAME" or "share NAME")");
+  return {.name = {match[2], line.where}, .written = match[1] != "read", .coherent = match[1] == "share"};
 }
 
 Scalar read_parameter(const Name& line) {
@@ -62,6 +63,16 @@ Declarations read_declarations(const Section& section) {
   for (const Name& line : section.strings("parameters")) result.parameters.push_back(read_parameter(line));
   for (const Name& line : section.strings("constants")) result.constants.push_back(read_constant(line));
   return result;
+}
+
+std::vector<Overlay> read_overlays(const Section& kernel) {
+  static const std::regex pattern(R"(\s*(\w+)\s+on\s+(\w+)\s*)");
+  std::vector<Overlay> overlays;
+  for (const Name& line : kernel.strings("overlays")) {
+    const std::smatch match = match_declaration(line, pattern, R"(overlays are "BUFFER on BUFFER")");
+    overlays.push_back({.guest = {match[1], line.where}, .host = match[2]});
+  }
+  return overlays;
 }
 
 }  // namespace kiln::makeshader

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "makeshader/input_error.h"
 #include "makeshader/pack/format.h"
 
 namespace kiln::makeshader {
@@ -18,11 +21,34 @@ Declarations Kernel::all_declarations() const {
   return all;
 }
 
+std::vector<std::vector<Buffer>> Kernel::bindings() const {
+  std::vector<std::vector<Buffer>> result;
+  for (const Buffer& buffer : all_declarations().buffers) result.push_back({buffer});
+  for (const Overlay& overlay : overlays) {
+    const auto find = [&](const std::string& wanted) {
+      const auto found =
+          std::ranges::find(result, wanted, [](const auto& each) { return each.front().name.text; });
+      if (found == result.end() || found->front().written) {
+        throw InputError(overlay.guest.where,
+                         fmt::format("'{}' is not a read buffer with a binding of its own", wanted));
+      }
+      return found;
+    };
+    const auto guest = find(overlay.guest.text);
+    const std::vector<Buffer> moved = *guest;
+    result.erase(guest);
+    std::ranges::copy(moved, std::back_inserter(*find(overlay.host)));
+  }
+  return result;
+}
+
 uint64_t interface_hash(const Kernel& kernel, const Variant& variant) {
   const Declarations all = kernel.all_declarations();
   std::string text = fmt::format("features {}\n", variant.features);
-  for (const Buffer& buffer : all.buffers) {
-    text += fmt::format("buffer {} {}\n", buffer.written ? "write" : "read", buffer.name.text);
+  for (const std::vector<Buffer>& binding : kernel.bindings()) {
+    text += binding.front().written ? "buffer write" : "buffer read";
+    for (const Buffer& buffer : binding) text += " " + buffer.name.text;
+    text += "\n";
   }
   for (const Scalar& parameter : all.parameters) {
     text += fmt::format("parameter {} {}\n", parameter.type, parameter.name.text);

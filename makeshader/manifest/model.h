@@ -18,6 +18,13 @@ struct Name {
 struct Buffer {
   Name name;
   bool written = false;
+  bool coherent = false;  // workgroups pass data to each other through it
+};
+
+// `guest` takes the binding of `host`. A call gives at most one of them.
+struct Overlay {
+  Name guest;
+  std::string host;
 };
 
 // A push constant or a specialisation constant.
@@ -51,12 +58,15 @@ struct Kernel {
   std::filesystem::path source;  // relative to the shaders root
   std::vector<Part> parts;       // each located at the line that uses it
   Declarations own;
+  std::vector<Overlay> overlays;
   std::vector<Variant> variants;
 
   bool has_labelled_variants() const { return !variants.front().label.text.empty(); }
 
-  // The parts' declarations and then its own: the order of bindings, push constants and constant ids.
+  // The parts' declarations and then its own: the order of push constants and constant ids.
   Declarations all_declarations() const;
+  // By binding: its buffer, then those that overlay it.
+  std::vector<std::vector<Buffer>> bindings() const;
 };
 
 struct Library {

@@ -141,9 +141,9 @@ std::vector<Part> read_used_parts(const Section& kernel, const std::vector<Part>
 
 void check_limits(const Kernel& kernel) {
   const Declarations all = kernel.all_declarations();
-  if (all.buffers.size() > pack::kMaxBuffers) {
+  if (const size_t count = kernel.bindings().size(); count > pack::kMaxBuffers) {
     throw InputError(kernel.name.where, fmt::format("'{}' has {} buffers; the limit is {}", kernel.name.text,
-                                                    all.buffers.size(), pack::kMaxBuffers));
+                                                    count, pack::kMaxBuffers));
   }
   const size_t bytes = (pack::kFirstGroupWords + all.parameters.size()) * sizeof(uint32_t);
   if (bytes > pack::kMaxPushConstantBytes) {
@@ -172,11 +172,12 @@ Library read_manifests(const fs::path& root) {
   for (const auto& [folder, manifest] : manifests) {
     for (const Section& kernel : top_level(manifest).sections("kernels")) {
       kernel.allow_only({"source", "parts", "buffers", "parameters", "constants", "defines", "passes",
-                         "features", "variants"});
+                         "features", "overlays", "variants"});
       library.kernels.push_back({.name = kernel.name(),
                                  .source = read_source(kernel, root, folder),
                                  .parts = read_used_parts(kernel, library.parts),
                                  .own = read_declarations(kernel),
+                                 .overlays = read_overlays(kernel),
                                  .variants = read_variants(kernel)});
       check_limits(library.kernels.back());
     }

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "makeshader/pack/error.h"
+
 namespace kiln::pack {
 
 // What a variant needs of a device beyond Vulkan 1.1. Packs store these bits, so they never change.
@@ -38,6 +40,13 @@ struct BufferRef {
   uint64_t offset = 0;
   uint64_t size = 0;
 };
+
+// For buffers that share a binding.
+inline BufferRef either(const BufferRef& first, const BufferRef& second) {
+  if (first.operand == BufferRef::kAbsent) return second;
+  if (second.operand == BufferRef::kAbsent) return first;
+  throw Error("a call gives two buffers that share a binding");
+}
 
 struct KernelCall {
   const VariantInfo* variant = nullptr;

@@ -6,13 +6,18 @@
 #include "interface.h"
 
 const uint TILE_ROWS = WORKGROUP_SIZE / LANES / VALUE_SUBGROUPS * FRAGMENTS * SIDE;
+#define EXCHANGE_SLOTS APPENDING_SLOTS
 
 #include "common/fragment_map.h"
 #include "common/grid.h"
+#include "common/reduce.h"
 #include "common/staging.h"
 #include "common/tensor.h"
 #include "common/unroll.h"
+#include "kv_cache/new_tokens.h"
 #include "tile.h"
+#include "operands.h"
+#include "finish.h"
 
 #define LeftFragment coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseA>
 #define RightFragment coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseB>
@@ -28,26 +33,7 @@ const uint STEP_OCTETS = SIDE / 8;
 // A new reference puts the largest weight at 2^7, clear of f16's underflow, and stays until one passes 2^15.
 const float LOG2_FRESH_WEIGHT = 7, LOG2_LARGEST_WEIGHT = 15;
 
-#define DEFINE_OCTET_LOAD(name, type, size)                                        \
-  uvec4 load_##name##_octet(uint row, uint octet, float gain) {                    \
-    int count = size == name##_OCTETS * 8 ? 8 : int(size) - int(octet * 8); \
-    if (type == TYPE_F16 && size % 8 == 0) {                                       \
-      return count > 0 ? name##_u32x4[row * (size / 8) + octet] : uvec4(0);        \
-    }                                                                              \
-    uint index = row * size + octet * 8;                                           \
-    return pack_octet(load_##name##_quad(index, count, size % 4 == 0) * gain,      \
-                      load_##name##_quad(index + 4, count - 4, size % 4 == 0) * gain); \
-  }
-const uint k_OCTETS = HEAD_STEPS * STEP_OCTETS, q_OCTETS = k_OCTETS;
-const uint v_OCTETS = VALUE_SUBGROUPS * VALUE_STEPS * STEP_OCTETS;
-DEFINE_OCTET_LOAD(q, Q_TYPE, HEAD_SIZE)
-DEFINE_OCTET_LOAD(k, K_TYPE, HEAD_SIZE)
-DEFINE_OCTET_LOAD(v, V_TYPE, VALUE_SIZE)
-
-uvec4 load_key(uint key, uint octet) { return load_k_octet(cache_row(key), octet, 1); }
-uvec4 load_value(uint key, uint octet) { return load_v_octet(cache_row(key), octet, 1); }
-DEFINE_STAGE(k, TILE_KEYS, k_OCTETS, 1, load_key)
-DEFINE_STAGE(v, TILE_KEYS, v_OCTETS, 1, load_value)
+#include "coopmat_stages.h"
 
 LeftFragment queries[FRAGMENTS * HEAD_STEPS], weights[FRAGMENTS * KEY_STEPS];
 SumFragment scores[FRAGMENTS * KEY_STEPS], values[FRAGMENTS * VALUE_STEPS];
@@ -98,7 +84,7 @@ void measure_queries() {
   [[unroll]] for (uint first = 0; first < TILE_ROWS * QUADS; first += WORKGROUP_SIZE) {
     uint i = min(first + gl_LocalInvocationIndex, TILE_ROWS * QUADS - 1);
     vec4 quad = abs(load_query_quad(i / QUADS, i % QUADS * 4));
-    atomicMax(largest_queries[i / QUADS], floatBitsToUint(max(max(quad.x, quad.y), max(quad.z, quad.w))));
+    atomicMax(largest_queries[i / QUADS], floatBitsToUint(largest_of(quad)));
   }
   barrier();
 }
@@ -112,7 +98,7 @@ void load_queries() {
     [[unroll]] for (uint first = 0; first < ROUND_ROWS * OCTETS; first += WORKGROUP_SIZE) {
       uint i = first + gl_LocalInvocationIndex, row = round_row + i / OCTETS;
       if (ROUND_ROWS * OCTETS % WORKGROUP_SIZE != 0 && i >= ROUND_ROWS * OCTETS) break;
-      k_tile[i / OCTETS * k_STRIDE + i % OCTETS] = load_q_octet(tensor_row(clamp_row(row)), i % OCTETS, query_gain(row));
+      k_tile[i / OCTETS * k_STRIDE + i % OCTETS] = load_query_octet(row, i % OCTETS, query_gain(row));
     }
     barrier();
     [[unroll]] for (uint fragment = 0; fragment < FRAGMENTS; ++fragment) {
@@ -228,19 +214,20 @@ void store_rows() {
 void attend(uint tile) {
   fetch_k(tile * TILE_KEYS, 0);
   if (DEEP_PREFETCH) fetch_v(tile * TILE_KEYS, 0);
+  take_fresh_tokens();
   load_queries();
   do {
     uint following = next_tile(tile + 1);
     uint ahead = (following < split_tiles.y ? following : tile) * TILE_KEYS;
 
-    publish_k(0);
+    publish_k(0, tile * TILE_KEYS);
     if (DEEP_PREFETCH) fetch_k(ahead, 0); else fetch_v(tile * TILE_KEYS, 0);
     barrier();
     score_tile(tile * TILE_KEYS);
     raise_references();
     weigh_scores();
 
-    publish_v(0);
+    publish_v(0, tile * TILE_KEYS);
     if (DEEP_PREFETCH) fetch_v(ahead, 0); else fetch_k(ahead, 0);
     barrier();
     accumulate_values();
@@ -250,6 +237,7 @@ void attend(uint tile) {
 
 void main() {
   locate_tile();
+  if (is_surplus()) return;
   FOR_EACH_SLOT references[slot] = LOWEST_REFERENCE;
   FOR_EACH_SLOT sums[slot] = 0;
   [[unroll]] for (uint i = 0; i < FRAGMENTS * VALUE_STEPS; ++i) values[i] = SumFragment(0);
@@ -257,4 +245,5 @@ void main() {
   uint tile = next_tile(split_tiles.x);
   if (tile < split_tiles.y) attend(tile);
   store_rows();
+  merge_if_last();
 }

@@ -6,31 +6,15 @@
 #include "common/reduce.h"
 #include "common/tensor.h"
 #include "result.h"
-
-vec2 state = vec2(LOWEST_REFERENCE, 0);
-vec4 values = vec4(0);
-
-void absorb(vec2 other_state, vec4 other_values) {
-  vec4 merged = merge_states(state, other_state);
-  state = merged.xy;
-  values = values * merged.z + other_values * merged.w;
-}
+#include "splits.h"
 
 void main() {
   uint lane = invocation_id() % SPLIT_LANES;
-  uint item = workgroup_id().x * (WORKGROUP_SIZE / SPLIT_LANES) + invocation_id() / SPLIT_LANES;
-  uint row = item / VALUE_QUADS, quad = item % VALUE_QUADS;
+  uint row = item_of(SPLIT_LANES) / VALUE_QUADS, quad = item_of(SPLIT_LANES) % VALUE_QUADS;
 
-  for (uint split = lane; split < p.splits && row < p.rows; split += SPLIT_LANES) {
-    uint first = first_partial_quad(row, split);
-    absorb(uintBitsToFloat(partials_u32x2[(first + VALUE_QUADS) * 2]), uintBitsToFloat(partials_u32x4[first + quad]));
-  }
+  Joined joined = join_splits(row, quad, lane, SPLIT_LANES, row < p.rows ? p.splits : 0);
   [[unroll]] for (uint distance = 1; distance < SPLIT_LANES; distance *= 2) {
-    absorb(exchange(vec4(state, 0, 0), distance).xy, exchange(values, distance));
+    joined = join(joined, Joined(exchange(vec4(joined.state, 0, 0), distance).xy, exchange(joined.values, distance)));
   }
-  if (lane != 0 || row >= p.rows) return;
-
-  values *= normaliser(row, state);
-  store_result(row, quad * 4, values.xy);
-  store_result(row, quad * 4 + 2, values.zw);
+  if (lane == 0 && row < p.rows) store_joined(row, quad, joined);
 }

@@ -9,7 +9,20 @@ const uint TILE_KEYS = WORKGROUP_SIZE;
 #include "common/grid.h"
 #include "common/reduce.h"
 #include "common/tensor.h"
+#include "kv_cache/new_tokens.h"
 #include "tile.h"
+#include "operands.h"
+#include "finish.h"
+
+#define DEFINE_QUAD_READ(name, kind, type, size)                                            \
+  vec4 read_##name(uint key, uint row, uint column) {                                       \
+    if (column >= size) return vec4(0);                                                     \
+    if (is_fresh(key)) return decode_quad(fresh_octet(kind, key, column / 8), type, column); \
+    if (is_quantised(type)) return decode_quad(load_stored_##name(row, column / 8), type, column); \
+    return load_##name##_quad(row * size + column, int(size - column), size % 4 == 0);      \
+  }
+DEFINE_QUAD_READ(k, KEY, K_TYPE, HEAD_SIZE)
+DEFINE_QUAD_READ(v, VALUE, V_TYPE, VALUE_SIZE)
 
 const uint HEAD_QUADS = (HEAD_SIZE + 3) / 4;
 
@@ -29,9 +42,9 @@ void load_queries() {
 void weigh_key(uint key) {
   float products[TILE_ROWS];
   [[unroll]] for (uint r = 0; r < TILE_ROWS; ++r) products[r] = 0;
-  uint start = cache_row(key) * HEAD_SIZE;
+  uint key_row = cache_row(key);
   for (uint quad = 0; quad < HEAD_QUADS; ++quad) {
-    vec4 k = load_k_quad(start + quad * 4, int(HEAD_SIZE - quad * 4), HEAD_SIZE % 4 == 0);
+    vec4 k = read_k(key, key_row, quad * 4);
     [[unroll]] for (uint r = 0; r < TILE_ROWS; ++r) products[r] += dot(queries[quad * TILE_ROWS + r], k);
   }
 
@@ -58,8 +71,7 @@ uint value_column() { return invocation_id() % VALUE_LANES * 4; }
 void accumulate_values(uint first_key) {
   uint keys = min(TILE_KEYS, seen_by_any.y - first_key);
   for (uint key = invocation_id() / VALUE_LANES; key < keys; key += WORKGROUP_SIZE / VALUE_LANES) {
-    vec4 v = load_v_quad(cache_row(first_key + key) * VALUE_SIZE + value_column(),
-                         int(VALUE_SIZE) - int(value_column()), VALUE_SIZE % 4 == 0);
+    vec4 v = read_v(first_key + key, cache_row(first_key + key), value_column());
     [[unroll]] for (uint r = 0; r < TILE_ROWS; ++r) values[r] += weights[key * ROW_QUADS + r / 4][r % 4] * v;
   }
 }
@@ -77,6 +89,8 @@ void store_rows() {
 
 void main() {
   locate_tile();
+  if (is_surplus()) return;
+  take_fresh_tokens();
   load_queries();
   [[unroll]] for (uint quad = 0; quad < ROW_QUADS; ++quad) {
     references[quad] = vec4(LOWEST_REFERENCE);
@@ -91,4 +105,5 @@ void main() {
     accumulate_values(tile * TILE_KEYS);
   }
   store_rows();
+  merge_if_last();
 }

@@ -1,5 +1,10 @@
 // Turns a row's weighted values into y. Rows here count through y: (sequence, query, head).
-#include "softmax.h"
+#include "common/softmax.h"
+
+// Scores are kept in base 2, which saves a multiply, except under a mask: its most negative finite values
+// would overflow and hide keys that are only unlikely.
+float score_unit() { return NATURAL_SCORES ? 1 : LOG2_E; }
+float in_base_2(float difference) { return NATURAL_SCORES ? difference * LOG2_E : difference; }
 
 DEFINE_LOADS(sinks, SINKS_TYPE)
 DEFINE_STORES(y, Y_TYPE)
@@ -12,10 +17,6 @@ float normaliser(uint row, vec2 state) {
   if (SINKS_TYPE == TYPE_NONE) return 1 / state.y;
   vec4 merged = merge_states(state, vec2(load_sinks(row % p.heads) * score_unit(), 1));
   return merged.z / merged.y;
-}
-
-void store_result(uint row, uint column, vec2 values) {
-  store_y_pair(row * VALUE_SIZE + column, int(VALUE_SIZE) - int(column), VALUE_SIZE % 2 == 0, values);
 }
 
 // Each split of a row's keys leaves its weighted values, then its state, in this many quads of `partials`.

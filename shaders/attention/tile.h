@@ -1,15 +1,12 @@
-// What a workgroup attends to, and where its results go. It takes TILE_ROWS rows of one KV head, where a row
-// is (query, head of the group), so that the group's heads share each key. It walks its split of the keys
-// that any of those rows can see, TILE_KEYS at a time. The includer sets both sizes.
+// What a workgroup attends to. It takes TILE_ROWS rows of one KV head, where a row is (query, head of the
+// group), so that the group's heads share each key. It walks its split of the keys that any of those rows can
+// see, TILE_KEYS at a time. The includer sets both sizes.
 #include "result.h"
 
-DEFINE_LOADS(q, Q_TYPE)
-DEFINE_LOADS(k, K_TYPE)
-DEFINE_LOADS(v, V_TYPE)
 DEFINE_LOADS(mask, MASK_TYPE)
 
 uint sequence, kv_head, split, first_row, last_row;
-uint key_count;
+uint key_count, working_splits;
 int query_offset;
 // Ranges are (begin, end).
 uvec2 seen_by_any, seen_by_all, split_tiles;
@@ -18,15 +15,6 @@ uvec2 seen_by_any, seen_by_all, split_tiles;
 uint clamp_row(uint tile_row) { return min(first_row + tile_row, last_row); }
 uint head_of(uint row) { return kv_head * GROUP + row % GROUP; }
 uint tensor_row(uint row) { return (sequence * p.queries + row / GROUP) * p.heads + head_of(row); }
-
-vec4 load_query_quad(uint tile_row, uint column) {
-  return load_q_quad(tensor_row(clamp_row(tile_row)) * HEAD_SIZE + column, int(HEAD_SIZE - column), HEAD_SIZE % 4 == 0);
-}
-
-// Stale cells are never read: a zero weight would not cancel their NaN.
-uint cache_row(uint key) {
-  return (sequence * p.keys + clamp(key, seen_by_any.x, seen_by_any.y - 1)) * p.kv_heads + kv_head;
-}
 
 uvec2 visible_keys(uint row) {
   uint query = row / GROUP;
@@ -44,7 +32,7 @@ void locate_tile() {
   first_row = (divide_up(rows, TILE_ROWS) - 1 - workgroup_id().y) * TILE_ROWS;
   last_row = min(first_row + TILE_ROWS, rows) - 1;
 
-  key_count = HAS_KV_LEN ? uint(clamp(int(kv_len_u32[sequence]), 0, int(p.keys))) : p.keys;
+  key_count = length_of(sequence);
   query_offset = HAS_Q_OFFSET ? int(q_offset_u32[sequence]) : int(key_count) - int(p.queries);
   uvec2 first = visible_keys(first_row), last = visible_keys(last_row);
   seen_by_any = uvec2(first.x, last.y);
@@ -54,6 +42,7 @@ void locate_tile() {
   uint end = first.x < last.y ? divide_up(last.y, TILE_KEYS) : begin;
   uint share = divide_up(end - begin, p.splits);
   split_tiles = min(begin + uvec2(split, split + 1) * share, end);
+  working_splits = share == 0 ? 1 : divide_up(end - begin, share);
 }
 
 uint mask_row_start(uint row) {
@@ -115,24 +104,4 @@ float score_of(float product, float scale, uint row, uint key) {
 
 float hide_outside(uvec2 keys, uint key, float score) {
   return key >= keys.x && key < keys.y ? score : hidden_score();
-}
-
-// Call with the row's final state, before store_values; the result goes into that call.
-float finish_row(uint tile_row, vec2 state, bool writes_state) {
-  uint row = tensor_row(clamp_row(tile_row));
-  if (!SPLIT) return normaliser(row, state);
-  if (writes_state && first_row + tile_row <= last_row) {
-    partials_u32x2[(first_partial_quad(row, split) + VALUE_QUADS) * 2] = floatBitsToUint(state);
-  }
-  return 1;
-}
-
-void store_values(uint tile_row, uint column, vec2 values, float factor) {
-  if (first_row + tile_row > last_row || column >= VALUE_QUADS * 4) return;
-  uint row = tensor_row(first_row + tile_row);
-  if (SPLIT) {
-    partials_u32x2[first_partial_quad(row, split) * 2 + column / 2] = floatBitsToUint(values);
-  } else {
-    store_result(row, column, values * factor);
-  }
 }

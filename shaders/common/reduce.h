@@ -1,7 +1,11 @@
 // Reductions across a workgroup: all that differs between the subgroup and nosubgroup paths.
 // Every invocation of the workgroup must make each call.
 
-shared vec4 exchanged[WORKGROUP_SIZE];
+// A kernel that may have nothing to reduce can size this itself.
+#ifndef EXCHANGE_SLOTS
+#define EXCHANGE_SLOTS WORKGROUP_SIZE
+#endif
+shared vec4 exchanged[EXCHANGE_SLOTS];
 
 #ifdef KILN_HAS_SUBGROUP_SHUFFLE
 // Some drivers run narrower subgroups than they report; shuffles would then read idle lanes.
@@ -11,28 +15,47 @@ uint invocation_id() {
   return subgroups_are_full() ? gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID
                               : gl_LocalInvocationIndex;
 }
+uint shuffle_lanes() { return subgroups_are_full() ? gl_SubgroupSize : 1; }
 #else
 uint invocation_id() { return gl_LocalInvocationIndex; }
+uint shuffle_lanes() { return 1; }
 #endif
+
+// Along the grid's x, where `lanes` neighbouring invocations share an item.
+uint item_of(uint lanes) { return workgroup_id().x * (WORKGROUP_SIZE / lanes) + invocation_id() / lanes; }
+
+vec4 value_of_invocation(vec4 value, uint invocation) {
+  barrier();
+  exchanged[invocation_id()] = value;
+  barrier();
+  return exchanged[invocation];
+}
 
 // The value of invocation (invocation_id() ^ distance), for a power of two.
 vec4 exchange(vec4 value, uint distance) {
 #ifdef KILN_HAS_SUBGROUP_SHUFFLE
-  if (subgroups_are_full() && distance < gl_SubgroupSize) return subgroupShuffleXor(value, distance);
+  if (distance < shuffle_lanes()) return subgroupShuffleXor(value, distance);
 #endif
-  barrier();
-  exchanged[invocation_id()] = value;
-  barrier();
-  return exchanged[invocation_id() ^ distance];
+  return value_of_invocation(value, invocation_id() ^ distance);
 }
 
-// Both combine the invocations that are a multiple of `stride` apart within each aligned run of `span`.
-vec4 sum_across(vec4 value, uint stride, uint span) {
-  [[unroll]] for (uint distance = stride; distance < span; distance *= 2) value += exchange(value, distance);
-  return value;
-}
+// Defines name(value, stride, span), which combines the invocations that are a multiple of `stride` apart
+// within each aligned run of `span`. Once each subgroup has its result, they all take a copy of each other's
+// and shuffle again, which saves a trip through shared memory for every further step.
+#define DEFINE_REDUCTION(name, combine)                                                              \
+  vec4 name(vec4 value, uint stride, uint span) {                                                    \
+    uint shrink = 1;                                                                                 \
+    [[unroll]] for (uint distance = stride; distance < span; distance *= 2) {                        \
+      if (stride == 1 && distance == shuffle_lanes() && span <= distance * distance) {               \
+        uint id = invocation_id();                                                                   \
+        value = value_of_invocation(value, id / span * span + id % (span / distance) * distance);    \
+        shrink = distance;                                                                           \
+      }                                                                                              \
+      value = combine(value, exchange(value, distance / shrink));                                    \
+    }                                                                                                \
+    return value;                                                                                    \
+  }
 
-vec4 max_across(vec4 value, uint stride, uint span) {
-  [[unroll]] for (uint distance = stride; distance < span; distance *= 2) value = max(value, exchange(value, distance));
-  return value;
-}
+vec4 add(vec4 first, vec4 second) { return first + second; }
+DEFINE_REDUCTION(sum_across, add)
+DEFINE_REDUCTION(max_across, max)

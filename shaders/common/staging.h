@@ -1,7 +1,8 @@
 // Copies a tile of f16 octets into shared memory in two halves, so that work can hide the loads' latency:
-// fetch_NAME reads into registers through `load(row, octet)`, and publish_NAME writes them to NAME_tile.
+// fetch_NAME reads into registers through `load(row, octet)`, and publish_NAME writes them to NAME_tile through
+// `finish(loaded, row, octet)`, which does whatever must wait for them.
 // A spare octet a row (NAME_STRIDE) keeps neighbouring rows in different banks.
-#define DEFINE_STAGE(name, rows, octets, copies, load)                                                  \
+#define DEFINE_STAGE(name, rows, octets, copies, load, finish)                                          \
   const uint name##_STRIDE = (octets) + 1;                                                              \
   const uint name##_SPAN = WORKGROUP_SIZE >= (rows) * 32 ? 32 : WORKGROUP_SIZE >= (rows) * 16 ? 16 : 8; \
   const uint name##_PASS_ROWS = WORKGROUP_SIZE / name##_SPAN;                                           \
@@ -24,11 +25,12 @@
       if (name##_holds(place)) name##_fetched[i] = load(first_row + place.x, first_octet + place.y);    \
     }                                                                                                   \
   }                                                                                                     \
-  void publish_##name(uint copy) {                                                                      \
+  void publish_##name(uint copy, uint first_row) {                                                      \
     [[unroll]] for (uint i = 0; i < name##_LOADS; ++i) {                                                \
       uvec2 place = name##_place(i);                                                                    \
       if (name##_holds(place)) {                                                                        \
-        name##_tile[(copy * (rows) + place.x) * name##_STRIDE + place.y] = name##_fetched[i];           \
+        name##_tile[(copy * (rows) + place.x) * name##_STRIDE + place.y] =                              \
+            finish(name##_fetched[i], first_row + place.x, place.y);                                    \
       }                                                                                                 \
     }                                                                                                   \
   }

@@ -1,7 +1,7 @@
 // Float tensors, read and written through 32-bit words so that no kernel needs 16-bit storage.
 
 // The values of kiln_type.
-const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2;
+const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2, TYPE_Q8 = 3, TYPE_Q4 = 4;
 
 // Defines the loads of buffer `name`. Indices count elements. A pair or quad starts at any index and holds
 // zeros from `count` on; `aligned` promises that index and count are multiples of its length.
@@ -48,7 +48,28 @@ const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2;
     } else {                                                                            \
       name##_u32[index / 2] = packHalf2x16(values);                                     \
     }                                                                                   \
+  }                                                                                     \
+  void store_##name##_quad(uint index, int count, bool aligned, vec4 values) {          \
+    if (count <= 0) return;                                                             \
+    if (!aligned) {                                                                     \
+      store_##name##_pair(index, count, false, values.xy);                              \
+      store_##name##_pair(index + 2, count - 2, false, values.zw);                      \
+    } else if (type == TYPE_F32) {                                                      \
+      name##_u32x4[index / 4] = floatBitsToUint(values);                                \
+    } else {                                                                            \
+      name##_u32x2[index / 4] = uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw)); \
+    }                                                                                   \
   }
+
+// For `aligned`, where only the running kernel knows.
+bool is_whole_quad(uint index, int count) { return index % 4 == 0 && count >= 4; }
+
+// `values`, with `rest` from `count` on.
+vec4 first_of(vec4 values, int count, float rest) {
+  return mix(vec4(rest), values, lessThan(ivec4(0, 1, 2, 3), ivec4(count)));
+}
+
+float largest_of(vec4 values) { return max(max(values.x, values.y), max(values.z, values.w)); }
 
 // Eight f16 values: what one invocation moves at a time for the matrix units.
 uvec4 pack_octet(vec4 low, vec4 high) {

@@ -4,32 +4,55 @@
 #include "interface.h"
 
 const uint HELD_STEPS = STEPS;
+#define EXCHANGE_SLOTS PREPARING_SLOTS
 
 #include "common/grid.h"
+#include "common/reduce.h"
 #include "common/tensor.h"
 #include "common/unroll.h"
-#include "layout.h"
 #include "epilogue.h"
 #include "fragments.h"
+#include "prepare.h"
 
 const uint SUBGROUPS = WORKGROUP_SIZE / LANES;
 // Sums meet in shared memory, ROUND_BLOCKS blocks at a time. The padding avoids bank conflicts.
 const uint ROUND_ROWS = ROUND_BLOCKS * FRAGMENT_ROWS;
-const uint ROUND_STRIDE = SUBGROUP_PAIRS + 2;
+const uint ROUND_STRIDE = HALVES * SUBGROUP_PAIRS + 2;
 shared vec2 round_sums[SUBGROUPS * ROUND_ROWS * ROUND_STRIDE];
+
+// For the fewest rows, preparing x in every workgroup costs less than a dispatch that would do it once.
+const bool RESIDENT = RESIDENT_ROWS != 0;
+shared uvec4 resident_x[RESIDENT_ROWS * (RESIDENT_OCTETS + 1) + 1];
+shared float resident_scales[RESIDENT_ROWS + 1];
 
 uint first_row() { return workgroup_id().x * SUBGROUP_ROWS; }
 uint first_pair() { return workgroup_id().y * SUBGROUP_PAIRS; }
 
+void store_prepared(uint row, uint octet, uvec4 words) { resident_x[row * (RESIDENT_OCTETS + 1) + octet] = words; }
+
+void prepare_resident_rows() {
+  uint lanes = WORKGROUP_SIZE / max(RESIDENT_ROWS, 1), row = invocation_id() / lanes;
+  float scale = prepare_row(row, lanes);
+  if (invocation_id() % lanes == 0) resident_scales[row] = scale;
+  barrier();
+}
+
 uvec4 load_x_octet(uint step, uint row, uint octet) {
-  return read_x(first_row() + row, step * STEP_CHUNKS * 2 + octet);
+  octet += step * STEP_CHUNKS * 2;
+  if (!RESIDENT) return read_x(first_row() + row, octet);
+  if (RAGGED_DEPTH && octet >= RESIDENT_OCTETS) return uvec4(0);
+  return resident_x[min(row, p.rows - 1) * (RESIDENT_OCTETS + 1) + octet];
 }
 
 void share_round(uint first_block) {
   [[unroll]] for (uint block = 0; block < ROUND_BLOCKS; ++block) FOR_EACH_PAIR_OF_A_BLOCK {
     uvec2 place = pair_place(block, fragment, element);
-    round_sums[(gl_SubgroupID * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y] =
-        pair_sums(first_block + block, fragment, element, first_row() + first_block * FRAGMENT_ROWS + place.x);
+    uint row = first_row() + first_block * FRAGMENT_ROWS + place.x;
+    vec4 values = pair_sums(first_block + block, fragment, element,
+                            RESIDENT ? resident_scales[min(row, p.rows - 1)] : read_row_scale(row));
+    uint index = (gl_SubgroupID * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y;
+    round_sums[index] = values.xy;
+    if (GATED) round_sums[index + SUBGROUP_PAIRS] = values.zw;
   }
 }
 
@@ -38,9 +61,11 @@ void store_round(uint round_row) {
     uvec2 place = uvec2(i / SUBGROUP_PAIRS, i % SUBGROUP_PAIRS);
     uint row = round_row + place.x, pair = first_pair() + place.y;
     if (row >= p.rows) break;
-    vec2 total = vec2(0);
+    vec4 total = vec4(0);
     [[unroll]] for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
-      total += round_sums[(subgroup * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y];
+      uint index = (subgroup * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y;
+      total.xy += round_sums[index];
+      if (GATED) total.zw += round_sums[index + SUBGROUP_PAIRS];
     }
     store_outputs(row, pair, total);
   }
@@ -53,11 +78,25 @@ void finish_round(uint round) {
   store_round(first_row() + round * ROUND_ROWS);
 }
 
+bool exists(uint step) { return step * STEP_CHUNKS < p.chunks; }
+
+void fetch_turn(uint step) {
+  [[unroll]] for (uint held = 0; held < STEPS; ++held) fetch_step(held, step + held);
+}
+
 void main() {
   start_sums(first_pair());
-  for (uint step = gl_SubgroupID * STEPS; step * STEP_CHUNKS < p.chunks; step += SUBGROUPS * STEPS) {
-    [[unroll]] for (uint held = 0; held < STEPS; ++held) fetch_step(held, step + held);
+  uint step = gl_SubgroupID * STEPS;
+  if (RESIDENT) {
+    // The first weights load meanwhile.
+    fetch_turn(exists(step) ? step : 0);
+    prepare_resident_rows();
+  }
+  while (exists(step)) {
+    if (!RESIDENT) fetch_turn(step);
     [[unroll]] for (uint held = 0; held < STEPS; ++held) multiply_step(held, step + held);
+    step += SUBGROUPS * STEPS;
+    if (RESIDENT && exists(step)) fetch_turn(step);
   }
   CALL_UNROLLED(finish_round, BLOCKS / ROUND_BLOCKS)
 }

@@ -15,7 +15,8 @@ const uint STEP_CHUNKS = FRAGMENT_DEPTH / LANE_DEPTH;
 const uint LANE_PAIRS = LANE_OUTPUTS / 2;
 const uint STEP_CELLS = FRAGMENTS * LANE_PAIRS;
 const uint HELD_CELLS = HELD_STEPS * STEP_CELLS;
-const uint SUBGROUP_PAIRS = FRAGMENTS * FRAGMENT_OUTPUTS / 2;
+const uint HALF_FRAGMENTS = FRAGMENTS / HALVES;
+const uint SUBGROUP_PAIRS = HALF_FRAGMENTS * FRAGMENT_OUTPUTS / 2;
 const uint SUBGROUP_ROWS = BLOCKS * FRAGMENT_ROWS;
 // Products that use up an octet, and the octets that a lane of B takes part of for each.
 const uint PHASES = 8 / LANE_DEPTH;
@@ -32,7 +33,9 @@ uvec2 gains[STEP_CELLS];
 uint lane_first_pair;
 
 uint pair_of_cell(uint cell) {
-  return lane_first_pair + cell / LANE_PAIRS * (FRAGMENT_OUTPUTS / 2) + cell % LANE_PAIRS;
+  uint fragment = cell / LANE_PAIRS;
+  return pair_in_half(lane_first_pair + fragment % HALF_FRAGMENTS * (FRAGMENT_OUTPUTS / 2) + cell % LANE_PAIRS,
+                      fragment / HALF_FRAGMENTS);
 }
 
 void start_sums(uint first_pair) {
@@ -52,8 +55,10 @@ void fetch_step(uint held, uint step) {
 
 uvec4 read_x(uint row, uint octet) {
   if (RAGGED_DEPTH && octet >= p.chunks * 2) return uvec4(0);
-  return x_u32x4[min(row, p.rows - 1) * (p.chunks * 2) + octet];
+  return prepared_u32x4[min(row, p.rows - 1) * (p.chunks * 2) + octet];
 }
+
+float read_row_scale(uint row) { return SCALED_ROWS ? uintBitsToFloat(row_scales_u32[min(row, p.rows - 1)]) : 1; }
 
 WeightFragment weight_fragments[FRAGMENTS * PHASES];
 InputFragment input_fragments[PHASES];
@@ -95,9 +100,9 @@ void multiply_step(uint held, uint source) {
 }
 
 // A lane holds both outputs of a pair, and finds them under the element of the first.
-#define FOR_EACH_PAIR_OF_A_BLOCK                                         \
-  [[unroll]] for (uint fragment = 0; fragment < FRAGMENTS; ++fragment)   \
-  [[unroll]] for (uint element = 0; element < SUM_ELEMENTS; ++element)   \
+#define FOR_EACH_PAIR_OF_A_BLOCK                                            \
+  [[unroll]] for (uint fragment = 0; fragment < HALF_FRAGMENTS; ++fragment) \
+  [[unroll]] for (uint element = 0; element < SUM_ELEMENTS; ++element)      \
   if (cell_of(element, C_ELEMENTS).x % 2 == 0)
 
 // The (row, pair) of those sums, counted from the subgroup's first.
@@ -106,13 +111,18 @@ uvec2 pair_place(uint block, uint fragment, uint element) {
   return uvec2(block * FRAGMENT_ROWS + cell.y, (fragment * FRAGMENT_OUTPUTS + cell.x) / 2);
 }
 
-// Those sums without the weights' gains and that of x's `row`, undone in the order that stays in f32's range.
-vec2 pair_sums(uint block, uint fragment, uint element, uint row) {
+// Those sums without the weights' gains and that of their row, undone in the order that stays in f32's range.
+vec2 half_sums(uint block, uint fragment, uint element, float row_scale) {
   uint sum = block * FRAGMENTS + fragment, cell = fragment * LANE_PAIRS + cell_of(element, C_ELEMENTS).x / 2;
   vec2 scaled = vec2(sums[sum][element], sums[sum][element | index_of(1, 0, C_ELEMENTS)]);
   vec2 weight_scales = invert_gains(unpack_parameters(gains[cell]));
   if (!SCALED_ROWS) return scaled * weight_scales;
-  float row_scale = uintBitsToFloat(row_scales_u32[min(row, p.rows - 1)]);
   precise vec2 in_turn = scaled * weight_scales * row_scale, at_once = scaled * (weight_scales * row_scale);
   return mix(at_once, in_turn, equal(lessThan(weight_scales, vec2(1)), bvec2(row_scale < 1)));
+}
+
+// As store_outputs takes them.
+vec4 pair_sums(uint block, uint fragment, uint element, float row_scale) {
+  return vec4(half_sums(block, fragment, element, row_scale),
+              half_sums(block, fragment + FRAGMENTS - HALF_FRAGMENTS, element, row_scale));
 }

@@ -10,13 +10,13 @@ const uint HELD_STEPS = 2 * STEPS;
 #include "common/staging.h"
 #include "common/tensor.h"
 #include "common/unroll.h"
-#include "layout.h"
 #include "epilogue.h"
 #include "fragments.h"
 
 const uint STAGE_OCTETS = STEPS * STEP_CHUNKS * 2;
 
-DEFINE_STAGE(x, SUBGROUP_ROWS, STAGE_OCTETS, 2, read_x)
+uvec4 as_loaded(uvec4 words, uint row, uint octet) { return words; }
+DEFINE_STAGE(x, SUBGROUP_ROWS, STAGE_OCTETS, 2, read_x, as_loaded)
 
 uvec4 load_x_octet(uint origin, uint row, uint octet) { return x_tile[origin + row * x_STRIDE + octet]; }
 
@@ -31,11 +31,13 @@ void store_block(uint block) {
   FOR_EACH_PAIR_OF_A_BLOCK {
     uvec2 place = pair_place(block, fragment, element);
     uint row = workgroup_id().x * SUBGROUP_ROWS + place.x, pair = first_pair() + place.y;
-    vec2 values = pair_sums(block, fragment, element, row);
+    vec4 values = pair_sums(block, fragment, element, read_row_scale(row));
     if (!SPLIT) {
       store_outputs(row, pair, values);
     } else if (row < p.rows && pair * 2 < p.outputs) {
-      partials_u32x2[partial_index(workgroup_id().z, row, pair)] = floatBitsToUint(values);
+      uint index = partial_index(workgroup_id().z, row, pair);
+      if (GATED) partials_u32x4[index] = floatBitsToUint(values);
+      else partials_u32x2[index] = floatBitsToUint(values.xy);
     }
   }
 }
@@ -49,7 +51,7 @@ void main() {
   uint stage = first_stage;
   do {
     uint copy = stage % 2;
-    publish_x(copy);
+    publish_x(copy, 0);
     [[unroll]] for (uint cell = 0; cell < STEPS * STEP_CELLS; ++cell) copy_cell(cell, STEPS * STEP_CELLS + cell);
     fetch_stage(min(stage + 1, end_stage - 1));
     barrier();

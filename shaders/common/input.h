@@ -1,4 +1,5 @@
 // Reads x in any type and layout.
+#include "layout.h"
 
 DEFINE_LOADS(x, X_TYPE)
 
@@ -7,6 +8,5 @@ vec4 load_input(uint row, uint channel) {
   int count = INPUT_ALIGNMENT == 16 ? 4 : int(p.inputs) - int(channel);
   uint index = element_index(row, channel, p.inputs, p.x_pixels, X_NC4HW4);
   vec4 values = load_x_quad(index, count, X_NC4HW4 || INPUT_ALIGNMENT >= 4);
-  if (X_NC4HW4 && INPUT_ALIGNMENT < 4) values = mix(vec4(0), values, lessThan(ivec4(0, 1, 2, 3), ivec4(count)));
-  return values;
+  return X_NC4HW4 && INPUT_ALIGNMENT < 4 ? first_of(values, count, 0) : values;
 }

@@ -1,0 +1,66 @@
+#include "dispatchers/norm/rows.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "dispatchers/error.h"
+
+namespace kiln::norm {
+
+void check(const kiln_norm& norm) {
+  require(norm.kind <= KILN_NORM_LAYER, "norm.kind {} is not a kiln_norm_kind", uint32_t{norm.kind});
+  require_optional_type("gamma_type", norm.gamma_type);
+  require_optional_type("beta_type", norm.beta_type);
+  require_not_negative("eps", norm.eps);
+  require(
+      norm.kind != KILN_NORM_NONE || (norm.gamma_type == KILN_TYPE_NONE && norm.beta_type == KILN_TYPE_NONE),
+      "gamma and beta need a norm.kind");
+}
+
+shaders::InputPart input_part(pack::BufferRef x, kiln_type type, uint32_t channels, uint32_t pixels) {
+  uint32_t alignment = 16;
+  while (channels % alignment != 0) alignment /= 4;
+  return {.x = x,
+          .inputs = channels,
+          .x_pixels = pixels,
+          .x_type = type,
+          .x_nc4hw4 = pixels != 0,
+          .input_alignment = alignment};
+}
+
+shaders::NormalisePart normalise_part(const kiln_norm& norm, pack::BufferRef gamma, pack::BufferRef beta) {
+  return {.gamma = gamma,
+          .beta = beta,
+          .root_eps = std::sqrt(norm.eps),
+          .norm = norm.kind,
+          .gamma_type = norm.gamma_type,
+          .beta_type = norm.beta_type,
+          .lane_quads = 1};
+}
+
+shaders::NormalisePart Rows::normalise_with(uint32_t lanes) const {
+  shaders::NormalisePart part = normalise;
+  part.lane_quads = std::min(std::bit_ceil(divide_up(input.inputs, 4 * lanes)), 4u);
+  return part;
+}
+
+uint32_t Rows::preferred_lanes(const DeviceFacts& device) const {
+  return device.lanes_for_rows(count, divide_up(input.inputs, 4));
+}
+
+void dispatch(const Rows& rows, uint32_t lanes, pack::BufferRef y, kiln_type y_type,
+              const DeviceFacts& device, OpPlan& plan) {
+  const uint32_t size = std::max(device.workgroup_size(), lanes);
+  const shaders::Norm kernel{.workgroup_size = size,
+                             .input = rows.input,
+                             .normalise = rows.normalise_with(lanes),
+                             .y = y,
+                             .rows = rows.count,
+                             .y_type = y_type,
+                             .lanes = lanes};
+  plan.dispatches.push_back(
+      {portable_call(kernel, plan.path), linear_grid(rows.count, size / lanes), reduce_memory(size)});
+}
+
+}  // namespace kiln::norm
