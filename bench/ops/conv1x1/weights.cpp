@@ -33,14 +33,15 @@ WeightStack::WeightStack(const Conv1x1Spec& spec, const Case& data)
     offsets_ = spec.zero_points == ZeroPoints::kPacked ? *offsets : offsets->converted(scale_type);
   }
   const std::vector<kiln_weight_source> stack = sources();
-  check(kiln_weights_measure(stack.data(), &format_, &packed_size_));
+  check(stack.size() == 1 ? kiln_weights_measure(stack.data(), &format_, &packed_size_)
+                          : kiln_weights_measure_stack(stack.data(), stack.size(), &format_, &packed_size_));
 }
 
 std::vector<kiln_weight_source> WeightStack::sources() const {
   const bool has_scales = scales_.size() > 0;
   std::vector<kiln_weight_source> stack;
   size_t first = 0;
-  for (const uint32_t outputs : {spec_.n}) {
+  for (const uint32_t outputs : spec_.stack()) {
     stack.push_back({.encoding = api_encoding(spec_),
                      .outputs = outputs,
                      .inputs = spec_.k,
@@ -59,7 +60,8 @@ Operand WeightStack::operand() const {
     const std::vector<kiln_weight_source> stack = weights.sources();
     Tensor packed(ElementType::kU8, {weights.packed_size_});
     uint8_t* target = packed.bytes().data();
-    check(kiln_weights_pack(stack.data(), target, packed.size()));
+    check(stack.size() == 1 ? kiln_weights_pack(stack.data(), target, packed.size())
+                            : kiln_weights_pack_stack(stack.data(), stack.size(), target, packed.size()));
     return packed;
   };
   return {.name = "weights", .source = values_, .is_streamed = true, .encode = pack};
