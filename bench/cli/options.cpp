@@ -1,8 +1,10 @@
 #include "bench/cli/options.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "bench/cli/commands.h"
+#include "bench/ops/op.h"
 #include "bench/support/error.h"
 
 namespace kiln::bench {
@@ -78,7 +80,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       ->type_name("DIR");
 
   CLI::App* verify = add_planning_command("verify", "Check generated cases on every path", verify_ops);
-  verify->add_option("ops", options.arguments, "conv1x1, attention (default both); or OP KEY=VALUE...");
+  verify->add_option("ops", options.arguments,
+                     fmt::format("{} (default all); or OP KEY=VALUE...", fmt::join(op_names(), ", ")));
   verify->add_flag("--quick", options.quick, "Only a few cases of each op");
   verify->add_option("--out", options.out, "Save failing cases here, as case files")->type_name("DIR");
 

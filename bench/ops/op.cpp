@@ -3,18 +3,23 @@
 #include "bench/ops/attention/op.h"
 #include "bench/ops/conv1x1/op.h"
 #include "bench/ops/fields.h"
+#include "bench/ops/simple/ops.h"
 
 namespace kiln::bench {
 
 const std::vector<Op>& all_ops() {
-  static const std::vector<Op> ops = {conv1x1_op(), attention_op()};
+  static const std::vector<Op> ops = {conv1x1_op(),   attention_op(), rms_norm_op(), layer_norm_op(),
+                                      rope_op(),      kv_append_op(), softmax_op(),  elementwise_op(),
+                                      embedding_op(), top_k_op(),     convert_op()};
   return ops;
 }
 
-const Op& find_op(const std::string& name) {
+std::vector<std::string> op_names() {
   std::vector<std::string> names;
   for (const Op& op : all_ops()) names.push_back(op.name);
-  return all_ops()[parse_word("op", names, name)];
+  return names;
 }
+
+const Op& find_op(const std::string& name) { return all_ops()[parse_word("op", op_names(), name)]; }
 
 }  // namespace kiln::bench

@@ -31,6 +31,7 @@ struct Op {
 };
 
 const std::vector<Op>& all_ops();
+std::vector<std::string> op_names();
 // Refuses an unknown name.
 const Op& find_op(const std::string& name);
 
