@@ -1,2 +1,3 @@
 add_subdirectory(bench)
+add_subdirectory(library)
 add_subdirectory(makeshader)

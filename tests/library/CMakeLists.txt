@@ -1,0 +1,27 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(kiln_library_tests ${sources})
+target_link_libraries(kiln_library_tests PRIVATE kiln_bench kiln_dispatchers kiln_pack_writer GTest::gmock
+                                                 GTest::gtest_main)
+
+# Optimising GoogleTest's macros would take longer than running them.
+list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+
+# discover(<filter> [<subgroup size>])
+#
+# Makes a ctest entry of each test that matches. With a size, they run on lavapipe with such subgroups.
+function(discover filter)
+  set(on_lavapipe)
+  if(ARGC GREATER 1)
+    math(EXPR width "${ARGV1} * 32")
+    set(on_lavapipe TEST_SUFFIX @${ARGV1} PROPERTIES ENVIRONMENT_MODIFICATION LP_NATIVE_VECTOR_WIDTH=set:${width}
+                                                     ENVIRONMENT KILN_TEST_SUBGROUP_SIZE=${ARGV1})
+  endif()
+  gtest_discover_tests(kiln_library_tests TEST_PREFIX library. TEST_FILTER ${filter} NO_PRETTY_VALUES
+                       DISCOVERY_MODE PRE_TEST ${on_lavapipe})
+endfunction()
+
+discover(Conformance/*:DeviceKernels.* 8)
+discover(Conformance/*subgroup 4)
+discover(Conformance/*subgroup 16)
+discover(-Conformance/*:DeviceKernels.*)

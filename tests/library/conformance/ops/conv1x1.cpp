@@ -1,0 +1,69 @@
+#include "bench/ops/conv1x1/op.h"
+#include "tests/library/conformance/ops/weights.h"
+#include "tests/library/conformance/suite.h"
+
+namespace kiln::test {
+
+OpSuite conv1x1_suite() {
+  const std::string factors =
+      kWeightFactors +
+      "m=1|6|38,pixels=19 x_type=f16|f32 x_layout=rows|nc4hw4"
+      " norm=none|rms|layer gamma_type=none|f16|f32 beta_type=none|f16"
+      " n=36|77 y_type=f16|f32 y_layout=rows|nc4hw4 bias_type=none|f16|f32 residual_type=none|f16|f32"
+      " in_place=0|1 activation=none|relu6|gelu gated=0|1 y2_outputs=0|10|14,y3_outputs=6";
+  const std::string split_y = "y2_outputs=10|14,y3_outputs=6 ";
+  const auto excluding = [&](std::vector<std::string> own) {
+    own.insert(own.end(),
+               {"norm=none gamma_type=f16|f32", "norm=none beta_type=f16", "in_place=1 residual_type=none",
+                "in_place=1 residual_type=f16 y_type=f32", "in_place=1 residual_type=f32 y_type=f16",
+                "gated=1 n=77", split_y + "n=77", split_y + "gated=1", split_y + "residual_type=f16|f32",
+                split_y + "y_layout=nc4hw4"});
+    return with_weight_exclusions(own);
+  };
+  const std::string input_keys = "k x_type x_layout norm";
+
+  const std::string tile = " choose.blocks=1|2 choose.fragments=1|2 choose.steps=1|2 choose.subgroups=2|4";
+  const std::string larger_tiles = "choose.blocks=2 choose.fragments=2 choose.steps=2";
+  const std::string fixed =
+      "conv1x1_few_rows.LANES conv1x1_many_rows.LANES FRAGMENT_OUTPUTS FRAGMENT_ROWS FRAGMENT_DEPTH"
+      " LANE_OUTPUTS LANE_DEPTH A_LANES A_ELEMENTS B_LANES B_ELEMENTS B_RUNS C_LANES C_ELEMENTS"
+      " conv1x1_prepare.WORKGROUP_SIZE conv1x1_finish.WORKGROUP_SIZE";
+
+  const Grid few_rows = {
+      .name = "few_rows",
+      .paths = kMatrixPath,
+      .kernels = "conv1x1_few_rows",
+      .factors = factors + tile + " choose.staged=0 choose.resident=-|1",
+      .exclusions = excluding({"gated=1 choose.fragments=1", "choose.resident=1 m=38,pixels=19",
+                               "choose.resident=1 k=512 x_type=f16 norm=none"}),
+      .slow_levels = larger_tiles,
+      .second_kernels = {{"choose.resident=1", input_keys}},
+      .fixed_constants = fixed};
+  const Grid many_rows = {
+      .name = "many_rows",
+      .paths = kMatrixPath,
+      .kernels = "conv1x1_many_rows conv1x1_prepare conv1x1_finish",
+      .factors = factors + tile + " choose.staged=1 choose.splits=1|3",
+      .exclusions = excluding({"gated=1 choose.fragments=1"}),
+      .slow_levels = larger_tiles,
+      .second_kernels = {{"choose.splits=3",
+                          "n y_type y_layout bias_type residual_type activation gated y2_outputs"}},
+      .fixed_constants = fixed};
+  const Grid portable = {.name = "portable",
+                         .paths = kPortablePaths,
+                         .kernels = "conv1x1_portable",
+                         .factors = factors +
+                                    " choose.rows=1|4 choose.pairs=1|2 choose.depth_lanes=1|4|32"
+                                    " choose.output_lanes=1|2 choose.row_lanes=1|2",
+                         .exclusions = excluding({"gated=1 choose.pairs=1"}),
+                         // With more rows, the norm is a dispatch of its own.
+                         .second_kernels = {{"m=1", input_keys + " gamma_type beta_type"}}};
+
+  return {.op = "conv1x1",
+          .grids = {few_rows, many_rows, portable},
+          .hard_cases = bench::make_recipes({bench::conv1x1_range_specs(), bench::conv1x1_shape_specs(),
+                                             with_extreme_values(bench::conv1x1_norm_specs())}),
+          .small_tiles = {{KILN_PATH_COOPMAT, "choose.blocks=1"}}};
+}
+
+}  // namespace kiln::test

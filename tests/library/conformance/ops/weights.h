@@ -1,0 +1,23 @@
+// The weight formats, for every op that reads packed weights.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace kiln::test {
+
+inline const std::string kWeightFactors =
+    " k=512|301|276 bits=2|3|4|8|16|32 group=32|16|0 scale_type=f16|f32"
+    " encoding=plain|plain,offsets=1|q4_1|matmul_nbits,zero_points=packed ";
+
+// `others`, and the formats that do not exist or that ignore a key.
+inline std::vector<std::string> with_weight_exclusions(std::vector<std::string> others) {
+  others.insert(others.end(),
+                {"bits=16|32 group=16|0", "bits=16|32 scale_type=f32", "bits=16|32 encoding=plain,offsets=1",
+                 "encoding=q4_1 bits=2|3|8|16|32", "encoding=q4_1 group=16|0", "encoding=q4_1 scale_type=f32",
+                 "encoding=q4_1 k=301|276", "encoding=matmul_nbits,zero_points=packed bits=3|16|32",
+                 "encoding=matmul_nbits,zero_points=packed group=0"});
+  return others;
+}
+
+}  // namespace kiln::test

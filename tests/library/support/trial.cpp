@@ -1,0 +1,68 @@
+#include "tests/library/support/trial.h"
+
+#include <fmt/format.h>
+
+#include <string_view>
+
+#include "bench/ops/fields.h"
+#include "bench/support/parallel.h"
+#include "tests/library/support/device.h"
+
+namespace kiln::test {
+namespace {
+
+constexpr std::string_view kChoicePrefix = "choose.";
+
+struct Request {
+  explicit Request(const Trial& trial) {
+    for (const std::string& word : trial) {
+      if (word.starts_with(kChoicePrefix)) {
+        const bench::Assignment choice = bench::split_assignment(word.substr(kChoicePrefix.size()));
+        choices.emplace_back(choice.key, std::stoul(choice.value));
+      } else {
+        shape += word + " ";
+      }
+    }
+  }
+
+  std::string shape;
+  bench::NamedValues choices;
+};
+
+bench::RunResult run(const Request& request, kiln_context* context, kiln_path path) {
+  std::vector<kiln_named_value> choices;
+  for (const auto& [name, value] : request.choices) choices.push_back({name.c_str(), value});
+  try {
+    bench::Runner runner(recipe_of(request.shape).generate(test_seed()), {.seed = test_seed()});
+    return runner.run(context, {path, choices.data(), choices.size()});
+  } catch (const std::exception&) {
+    bench::RunResult refused;
+    refused.set_error(bench::current_error());
+    return refused;
+  }
+}
+
+std::string command_for(const Request& request, const kiln_device_info& device, kiln_path path) {
+  std::string command = fmt::format("kiln verify {}--seed {} --device {} --path {}", request.shape,
+                                    test_seed(), device.index, kiln_path_name(path));
+  for (const auto& [name, value] : request.choices) command += fmt::format(" --choose {}={}", name, value);
+  if (test_context_options().validate) command += " --validate";
+  if (std::string_view(device.profile) != "lavapipe") return command;
+  return fmt::format("LP_NATIVE_VECTOR_WIDTH={} {}", device.subgroup_size * 32, command);
+}
+
+}  // namespace
+
+std::vector<bench::RunResult> run_trials(kiln_context* context, kiln_path path,
+                                         const std::vector<Trial>& trials) {
+  std::vector<bench::RunResult> results(trials.size());
+  bench::parallel_for(trials.size(), [&](size_t i) {
+    const Request request(trials[i]);
+    results[i] = run(request, context, path);
+    EXPECT_TRUE(results[i].passed()) << results[i].message << "\nTo repeat it:\n  "
+                                     << command_for(request, *kiln_context_device(context), path);
+  });
+  return results;
+}
+
+}  // namespace kiln::test

@@ -1,0 +1,16 @@
+// Runs cases against the golden, side by side.
+#pragma once
+
+#include "bench/check/runner.h"
+#include "tests/library/support/words.h"
+
+namespace kiln::test {
+
+// The op, then its KEY=VALUE arguments and its choose.NAME=VALUE choices.
+using Trial = Words;
+
+// Each trial that does not pass fails the test, with a command that repeats it.
+std::vector<bench::RunResult> run_trials(kiln_context* context, kiln_path path,
+                                         const std::vector<Trial>& trials);
+
+}  // namespace kiln::test
