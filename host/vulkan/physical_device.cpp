@@ -160,7 +160,7 @@ class Query {
     if (!device.can_fix_subgroup_size && sizes.minSubgroupSize != sizes.maxSubgroupSize) return;
 
     DeviceFacts& facts = device.description.facts;
-    facts.features |= pack::kCooperativeMatrix | pack::kFloat16;
+    facts.features |= pack::kCooperativeMatrix | pack::kFloat16 | pack::kStorage16;
     const VkCooperativeMatrixPropertiesKHR blank{.sType =
                                                      VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
     for (const auto& each :
@@ -196,11 +196,15 @@ MatrixFeatures::MatrixFeatures(VkBool32 value)
                .shaderFloat16 = value,
                .vulkanMemoryModel = value,
                .vulkanMemoryModelDeviceScope = value},
-      chain{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &vulkan12} {}
+      vulkan11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+               .pNext = &vulkan12,
+               .storageBuffer16BitAccess = value},
+      chain{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &vulkan11} {}
 
 bool MatrixFeatures::all_present() const {
   return (matrices.cooperativeMatrix & vulkan13.subgroupSizeControl & vulkan13.computeFullSubgroups &
-          vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel & vulkan12.vulkanMemoryModelDeviceScope) != 0;
+          vulkan11.storageBuffer16BitAccess & vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel &
+          vulkan12.vulkanMemoryModelDeviceScope) != 0;
 }
 
 std::vector<PhysicalDevice> find_physical_devices(const Instance& instance) {

@@ -39,6 +39,7 @@ struct MatrixFeatures {
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
   VkPhysicalDeviceVulkan13Features vulkan13;
   VkPhysicalDeviceVulkan12Features vulkan12;
+  VkPhysicalDeviceVulkan11Features vulkan11;
   VkPhysicalDeviceFeatures2 chain;
 };
 

@@ -26,16 +26,22 @@ const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2, TYPE_Q8 = 3, TYPE_Q4 = 4;
     return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y));                      \
   }
 
-// Defines the stores of buffer `name`, with the same conventions. A lone f16 shares its word with another
-// invocation's, hence the atomics.
+// A lone f16 shares its word with another invocation's.
+#ifdef KILN_HAS_STORAGE16
+#define STORE_LONE_F16(name, index, value) name##_f16[index] = float16_t(value);
+#else
+#define STORE_LONE_F16(name, index, value)                                              \
+  atomicAnd(name##_u32[index / 2], 0xffff0000u >> (index % 2 * 16));                    \
+  atomicOr(name##_u32[index / 2], packHalf2x16(vec2(value, 0)) << (index % 2 * 16));
+#endif
+
+// Defines the stores of buffer `name`, with the same conventions.
 #define DEFINE_STORES(name, type)                                                       \
   void store_##name(uint index, float value) {                                          \
     if (type == TYPE_F32) {                                                             \
       name##_u32[index] = floatBitsToUint(value);                                       \
     } else {                                                                            \
-      uint shift = index % 2 * 16;                                                      \
-      atomicAnd(name##_u32[index / 2], 0xffff0000u >> shift);                           \
-      atomicOr(name##_u32[index / 2], packHalf2x16(vec2(value, 0)) << shift);           \
+      STORE_LONE_F16(name, index, value)                                                \
     }                                                                                   \
   }                                                                                     \
   void store_##name##_pair(uint index, int count, bool aligned, vec2 values) {          \
@@ -52,8 +58,10 @@ const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2, TYPE_Q8 = 3, TYPE_Q4 = 4;
   void store_##name##_quad(uint index, int count, bool aligned, vec4 values) {          \
     if (count <= 0) return;                                                             \
     if (!aligned) {                                                                     \
-      store_##name##_pair(index, count, false, values.xy);                              \
-      store_##name##_pair(index + 2, count - 2, false, values.zw);                      \
+      bool odd = index % 2 != 0;                                                        \
+      store_##name##_pair(index, odd ? 1 : count, false, values.xy);                    \
+      store_##name##_pair(index + (odd ? 1 : 2), count - (odd ? 1 : 2), false, odd ? values.yz : values.zw); \
+      if (odd && count > 3) store_##name(index + 3, values.w);                          \
     } else if (type == TYPE_F32) {                                                      \
       name##_u32x4[index / 4] = floatBitsToUint(values);                                \
     } else {                                                                            \

@@ -23,29 +23,43 @@ void store_part(uint row, uint channel, vec2 values) {
   }
 }
 
+// What a pair of outputs takes from memory besides its sums.
+struct Addends {
+  vec4 bias;
+  vec2 residual;
+};
+
+uint y_index(uint row, uint pair) { return element_index(row, pair * 2, p.outputs, p.y_pixels, Y_NC4HW4); }
+
+Addends load_addends(uint row, uint pair) {
+  int count = row < p.rows ? int(p.outputs) - int(pair * 2) : 0;
+  Addends addends = Addends(vec4(0), vec2(0));
+  if (BIAS_TYPE != TYPE_NONE) addends.bias.xy = load_bias_pair(pair * 2, count, EVEN_OUTPUTS);
+  if (BIAS_TYPE != TYPE_NONE && GATED) addends.bias.zw = load_bias_pair(p.outputs + pair * 2, count, true);
+  if (RESIDUAL_TYPE != TYPE_NONE) addends.residual = load_residual_pair(y_index(row, pair), count, EVEN_OUTPUTS);
+  return addends;
+}
+
 // Takes the sums of outputs 2 * pair and 2 * pair + 1, with the second half's in zw. Rows and outputs that do
 // not exist are dropped.
-void store_outputs(uint row, uint pair, vec4 sums) {
-  uint channel = pair * 2;
-  int count = int(p.outputs) - int(channel);
-  int stored = Y_NC4HW4 ? int(divide_up(p.outputs, 4) * 4) - int(channel) : count;
+void store_outputs(uint row, uint pair, vec4 sums, Addends addends) {
+  int count = int(p.outputs) - int(pair * 2);
+  int stored = Y_NC4HW4 ? int(divide_up(p.outputs, 4) * 4) - int(pair * 2) : count;
   if (row >= p.rows || stored <= 0) return;
 
-  if (BIAS_TYPE != TYPE_NONE) {
-    sums.xy += load_bias_pair(channel, count, EVEN_OUTPUTS);
-    if (GATED) sums.zw += load_bias_pair(p.outputs + channel, count, true);
-  }
+  if (BIAS_TYPE != TYPE_NONE) sums += addends.bias;
   vec2 values = activate(sums.xy, ACTIVATION);
   if (GATED) values *= sums.zw;
-  if (Y_PARTS > 1) {
-    store_part(row, channel, values);
-    return;
-  }
-  uint index = element_index(row, channel, p.outputs, p.y_pixels, Y_NC4HW4);
-  if (RESIDUAL_TYPE != TYPE_NONE) values += load_residual_pair(index, count, EVEN_OUTPUTS);
+  if (RESIDUAL_TYPE != TYPE_NONE) values += addends.residual;
   if (Y_NC4HW4) values = first_of(values.xyxy, count, 0).xy;
-  store_y_pair(index, stored, Y_NC4HW4 || EVEN_OUTPUTS, values);
+  if (Y_PARTS > 1) {
+    store_part(row, pair * 2, values);
+  } else {
+    store_y_pair(y_index(row, pair), stored, Y_NC4HW4 || EVEN_OUTPUTS, values);
+  }
 }
+
+void store_outputs(uint row, uint pair, vec4 sums) { store_outputs(row, pair, sums, load_addends(row, pair)); }
 
 // Where one slice of a split depth keeps its sums for a pair, in units of HALVES pairs.
 uint partial_index(uint split, uint row, uint pair) {

@@ -56,10 +56,13 @@ void share_round(uint first_block) {
   }
 }
 
-void store_round(uint round_row) {
+// Those of the first pair that this invocation stores, loaded early so that the end waits for nothing.
+Addends first_addends;
+
+void store_round(uint round) {
   for (uint i = gl_LocalInvocationIndex; i < ROUND_ROWS * SUBGROUP_PAIRS; i += WORKGROUP_SIZE) {
     uvec2 place = uvec2(i / SUBGROUP_PAIRS, i % SUBGROUP_PAIRS);
-    uint row = round_row + place.x, pair = first_pair() + place.y;
+    uint row = first_row() + round * ROUND_ROWS + place.x, pair = first_pair() + place.y;
     if (row >= p.rows) break;
     vec4 total = vec4(0);
     [[unroll]] for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
@@ -67,7 +70,7 @@ void store_round(uint round_row) {
       total.xy += round_sums[index];
       if (GATED) total.zw += round_sums[index + SUBGROUP_PAIRS];
     }
-    store_outputs(row, pair, total);
+    store_outputs(row, pair, total, round == 0 && i < WORKGROUP_SIZE ? first_addends : load_addends(row, pair));
   }
 }
 
@@ -75,7 +78,7 @@ void finish_round(uint round) {
   if (round != 0) barrier();
   share_round(round * ROUND_BLOCKS);
   barrier();
-  store_round(first_row() + round * ROUND_ROWS);
+  store_round(round);
 }
 
 bool exists(uint step) { return step * STEP_CHUNKS < p.chunks; }
@@ -86,6 +89,8 @@ void fetch_turn(uint step) {
 
 void main() {
   start_sums(first_pair());
+  first_addends = load_addends(first_row() + gl_LocalInvocationIndex / SUBGROUP_PAIRS,
+                               first_pair() + gl_LocalInvocationIndex % SUBGROUP_PAIRS);
   uint step = gl_SubgroupID * STEPS;
   if (RESIDENT) {
     // The first weights load meanwhile.
