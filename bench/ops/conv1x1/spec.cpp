@@ -50,7 +50,8 @@ kiln_weight_format weight_format(const Conv1x1Spec& spec) {
   format.bits = spec.bits;
   if (spec.is_dense()) return format;
   format.group = spec.group >= spec.k ? 0 : spec.group;
-  format.scale_type = spec.scale_type;
+  // Packing widens float zero points, and the scales with them.
+  format.scale_type = spec.zero_points == ZeroPoints::kFloat ? KILN_TYPE_F32 : spec.scale_type;
   if (spec.offsets) format.mapping = spec.is_gguf() ? KILN_CODES_MINIMUM : KILN_CODES_OFFSET;
   if (spec.zero_points != ZeroPoints::kNone) format.mapping = KILN_CODES_ZERO_POINT;
   return format;
