@@ -3,7 +3,8 @@
 #include "bench/check/judge.h"
 #include "bench/ops/attention/op.h"
 #include "bench/ops/conv1x1/op.h"
-#include "tests/bench/helpers.h"
+#include "bench/ops/conv1x1/weights.h"
+#include "tests/bench/case_helpers.h"
 
 namespace kiln::bench {
 namespace {
@@ -11,12 +12,6 @@ namespace {
 Case conv1x1_case() { return generate(Conv1x1Spec{.m = 2, .n = 3, .k = 40}, 1); }
 Case attention_case() {
   return generate(AttentionSpec{.queries = 2, .keys = 5, .heads = 4, .head_size = 8}, 1);
-}
-
-std::string refusal_with(Case data, const Tensors& tensors, const Metadata& attributes = {}) {
-  for (const auto& [name, tensor] : tensors) data.tensors[name] = tensor;
-  for (const auto& [name, text] : attributes) data.attributes[name] = text;
-  return refusal_of([&] { make_problem(data); });
 }
 
 TEST(CaseRules, Conv1x1RefusalsNameTheTensorAndTheRule) {
@@ -47,6 +42,45 @@ TEST(CaseRules, AttentionRefusalsNameTheTensorAndTheRule) {
   EXPECT_THAT(refusal({{"mask", Tensor(kF16, {1, 2, 2, 5})}}),
               AllOf(HasSubstr("'mask'"), HasSubstr("H = 4")));
   EXPECT_THAT(refusal({{"kv_len", tensor_of(kI32, {1}, {6})}}), HasSubstr("'kv_len' holds 6"));
+}
+
+TEST(CaseRules, FusionsCachesAndSmallOpsNameTheTensorAndTheRule) {
+  const std::tuple<const char*, const char*, Tensor, const char*> broken[] = {
+      {"conv1x1 n=4 k=8", "gamma", Tensor(kF16, {8}), "need norm"},
+      {"conv1x1 n=8 k=8 gated=1", "residual", Tensor(kF16, {1, 8}), "the width of y = 4"},
+      {"conv1x1 n=8 k=8 y2_outputs=2", "residual", Tensor(kF16, {1, 6}), "rules out"},
+      {"conv1x1 n=8 k=8 y2_outputs=2", "expected.y3", Tensor(kF16, {1, 2}), "unknown tensor"},
+      {"attention keys=4 k_type=q8", "k", Tensor(kU8, {1, 4, 1, 68}), "in q8 = 72"},
+      {"attention keys=4 v_type=q4", "v", Tensor(kF16, {1, 4, 1, 64}), "must be U8"},
+      {"attention keys=5 block_keys=2", "block_table", Tensor(kI32, {1, 2}), "ceil(Lk / block_keys) = 3"},
+      {"attention keys=4 appends=1", "k_new", Tensor(kF32, {1, 1, 1, 64}), "must be F16"},
+      {"attention keys=4 appends=1", "q_offset", Tensor(kI32, {1}), "with appends"},
+      {"attention b=2 keys=4 block_keys=4 appends=1", "block_table", Tensor(kI32, {2, 1}), "same place"},
+      {"rms_norm c=8", "gamma", Tensor(kF16, {7}), "C = 8"},
+      {"rope l=2", "positions", Tensor(kF32, {1, 2}), "must be I32"},
+      {"rope d=8", "sin", Tensor(kF32, {512, 3}), "R = 4"},
+      {"kv_append lk=4", "cache", Tensor(kF16, {1, 4, 2, 64}), "Hk = 1"},
+      {"softmax c=8 y_type=f16 in_place=1", "x", Tensor(kF32, {1, 8}), "the output's type"},
+      {"elementwise m=3 c=8", "b", Tensor(kF16, {2, 8}), "M = 3"},
+      {"elementwise m=3 c=8 in_place=b", "b", Tensor(kF16, {1, 8}), "the shape of 'a'"},
+      {"embedding n=4 k=8", "w_code", Tensor(kU8, {4, 9}), "K = 8"},
+      {"top_k c=8 k=3", "x", Tensor(kF32, {1, 2}), "the 2 columns"},
+      {"top_k c=8 k=3", "expected.indices", Tensor(kF32, {1, 3}), "must be I32"},
+      {"convert m=4 c=8 pixels=2", "x", Tensor(kF16, {3, 8}), "pixels must divide"},
+  };
+  for (const auto& [shape, name, tensor, rule] : broken) {
+    EXPECT_THAT(refusal_with(case_of(shape), {{name, tensor}}),
+                AllOf(HasSubstr(fmt::format("'{}'", name)), HasSubstr(rule)))
+        << shape;
+  }
+}
+
+TEST(CaseRules, AnRmsNormNeedsGammaAndEps) {
+  Case data = case_of("rms_norm c=8");
+  data.tensors.erase("gamma");
+  EXPECT_THAT(refusal_with(data, {}), HasSubstr("'gamma' [C] is missing"));
+  data.attributes.erase("eps");
+  EXPECT_THAT(refusal_with(data, {}), HasSubstr("'eps' is missing"));
 }
 
 TEST(CaseRules, RefusesBadAttributes) {
@@ -107,6 +141,16 @@ TEST(Recipes, SurviveAFileAndPassWithTheGoldenAsTheirOutput) {
       const Tensors written = golden_outputs(*make_problem(load_case(folder.path("case"))));
       EXPECT_EQ(Judge(*problem, {}).compare(written).fault, "") << recipe.label;
     }
+  }
+}
+
+TEST(Recipes, PlanForTheFormatThatPackingGives) {
+  for (const Conv1x1Spec& spec : conv1x1_format_specs()) {
+    const Conv1x1Spec valid = validated(spec);
+    const auto parts = [](const kiln_weight_format& format) {
+      return std::tuple(format.bits, format.group, format.scale_type, format.mapping);
+    };
+    EXPECT_EQ(parts(describe(valid).weights), parts(WeightStack(valid, generate(spec, 1)).format()));
   }
 }
 

@@ -55,6 +55,11 @@ TEST_F(Program, BadUsageIsExit2) {
       {"explain conv1x1 m=0 n=1 k=1", "at least 1"},
       {"explain conv1x1 n=1 k=1 depth=3", "depth"},
       {"explain conv1x1 n=1 k=1 --choose nonsense=1", "nonsense"},
+      {"explain rms_norm rows=3", "channels must be at least 1"},
+      {"explain softmax c=8 values=ties", "large_mean"},
+      {"explain conv1x1 n=6 k=8 gated=1", "multiple of 4"},
+      {"explain attention keys=8 pairs=4", "need appends"},
+      {"verify attention keys=8 block_keys=2 blocks=3", "at least 4 blocks"},
       {"explain attention keys=1 heads=3 kv_heads=2", "multiple"},
   };
   for (const auto& [arguments, message] : mistakes) {
@@ -111,9 +116,26 @@ TEST_F(Program, ExplainsAShapeWithKeysInAnyCase) {
 }
 
 TEST_F(Program, VerifiesOnEveryPathAndPrintsTheSeed) {
-  ASSERT_EQ(kiln("verify --quick --seed 77 --json"), 0) << output();
+  ASSERT_EQ(kiln("verify conv1x1 attention --quick --seed 77 --json"), 0) << output();
   EXPECT_EQ(document()["seed"], 77);
   EXPECT_EQ(document()["results"].size(), 4 * document()["device"]["paths"].size());
+}
+
+TEST_F(Program, VerifiesAnOpWithNoMatrixKernelOnceOnEachOfItsPaths) {
+  ASSERT_EQ(kiln("verify rms_norm m=2 c=64 --json"), 0) << output();
+  const nlohmann::json results = document()["results"];
+  std::vector<std::string> paths;
+  for (const nlohmann::json& result : results) paths.push_back(result["plan"]["path"]);
+  EXPECT_THAT(paths, testing::IsSubsetOf({"subgroup", "nosubgroup"}));
+  EXPECT_THAT(paths, testing::Contains("nosubgroup"));
+}
+
+TEST_F(Program, RunWritesEveryOutput) {
+  save_case({"top_k", {{"k", "2"}}, {{"x", tensor_of(kF16, {1, 3}, {4, 1, 7})}}}, folder_.path("case"));
+  ASSERT_EQ(kiln("run case --out new"), 0) << output();
+  const SafetensorsFile file(folder_.path("new/case"));
+  EXPECT_THAT(values_of(file.read("indices")), ElementsAre(2, 0));
+  EXPECT_THAT(values_of(file.read("values")), ElementsAre(7, 4));
 }
 
 TEST_F(Program, TimesTheMatricesOfACheckpoint) {

@@ -56,5 +56,14 @@ TEST_F(Compare, AllowsInfinityOnlyWhereTheResultOverflows) {
   EXPECT_EQ(fault(), "");
 }
 
+TEST_F(Compare, AnExactReferenceAllowsNoErrorButMayHoldNan) {
+  reference_.is_exact = true;
+  output_.set(0, reference_.elements[0].value = std::nan(""));
+  output_.set(1, reference_.elements[1].value = -HUGE_VAL);
+  EXPECT_EQ(fault(), "");
+  output_.set(2, 1.001);
+  EXPECT_THAT(fault(), AllOf(HasSubstr("y[0, 2]"), HasSubstr("not exactly 1")));
+}
+
 }  // namespace
 }  // namespace kiln::bench

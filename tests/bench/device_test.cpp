@@ -4,7 +4,7 @@
 #include "bench/ops/attention/op.h"
 #include "bench/ops/conv1x1/op.h"
 #include "bench/timing/measure.h"
-#include "tests/bench/helpers.h"
+#include "tests/bench/case_helpers.h"
 
 namespace kiln::bench {
 namespace {
@@ -88,6 +88,25 @@ TEST_F(OnDevice, TheTimerChecksTheRunThatItTimed) {
     timer.poison_output();
     EXPECT_THAT(timer.check_output().fault, HasSubstr("unwritten"));
   }
+}
+
+TEST_F(OnDevice, TheTimerTimesAnAppendButNoOtherCallInPlace) {
+  Timer timer(context_.get(), {.rotation_bytes = 20000});
+  timer.load(case_of("kv_append l=2 lk=9"));
+  timer.time(plan_of(timer).get());
+  EXPECT_EQ(timer.check_output().fault, "");
+  timer.poison_output();
+  EXPECT_THAT(timer.check_output().fault, HasSubstr("cache[0, 0, 0, 0]"));
+
+  timer.load(case_of("softmax c=8"));
+  EXPECT_EQ(timer.bytes_rotated(1000), 0);
+  EXPECT_THAT(refusal_of([&] { timer.load(case_of("softmax c=8 in_place=1")); }), HasSubstr("in place"));
+}
+
+TEST_F(OnDevice, AFaultInAnyOutputFailsTheRun) {
+  Case data = case_of("conv1x1 n=8 k=64 y2_outputs=2 y3_outputs=2");
+  data.tensors["expected.y3"] = tensor_of(kF32, {1, 2}, {50, 60});
+  EXPECT_THAT(Runner(data).run(context_.get()).message, testing::StartsWith("y3[0, 1]"));
 }
 
 TEST_F(OnDevice, APeerGetsTheSameChainAndATimeOnlyIfItsOutputIsRight) {

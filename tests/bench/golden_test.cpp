@@ -5,34 +5,16 @@
 #include "bench/ops/conv1x1/encode.h"
 #include "bench/ops/conv1x1/layout.h"
 #include "bench/ops/conv1x1/op.h"
-#include "tests/bench/helpers.h"
+#include "tests/bench/case_helpers.h"
 
 namespace kiln::bench {
 namespace {
-
-std::vector<ExpectedElement> golden_of(const Case& data, const Sampling& sampling = {}) {
-  std::vector<ExpectedElement> elements = make_problem(data)->outputs().front().golden(sampling, {});
-  std::ranges::sort(elements, {}, &ExpectedElement::index);
-  return elements;
-}
-
-void expect_values(const Case& data, const std::vector<double>& expected) {
-  std::vector<double> values;
-  for (const ExpectedElement& element : golden_of(data)) values.push_back(element.value);
-  EXPECT_THAT(values, testing::Pointwise(testing::DoubleNear(1e-6), expected));
-}
 
 // With the identity as x, the outputs are the weights of the one output channel.
 Case weight_probe(size_t k, Metadata attributes, Tensors tensors) {
   Tensor& x = tensors["x"] = Tensor(kF32, {k, k});
   for (size_t i = 0; i < k; ++i) x.set(i * k + i, 1);
   return {"conv1x1", std::move(attributes), std::move(tensors)};
-}
-
-std::vector<double> mostly(size_t size, double usual, const std::map<size_t, double>& others) {
-  std::vector<double> values(size, usual);
-  for (const auto& [index, value] : others) values[index] = value;
-  return values;
 }
 
 TEST(Conv1x1Golden, AddsTheBiasBeforeTheActivationAndTheResidualAfter) {
@@ -53,6 +35,29 @@ TEST(Conv1x1Golden, Activations) {
     expect_values(weight_probe(3, {{"activation", name}}, {{"w", tensor_of(kF16, {1, 3}, {-1, 1, 7})}}),
                   values);
   }
+}
+
+TEST(Conv1x1Golden, NormalisesFirstAndMultipliesTheGateByTheUp) {
+  // x becomes (-1, 1), then (-2, 4). The gates are 4 and -2, and the ups 2.5 and -2.
+  expect_values({"conv1x1",
+                 {{"norm", "layer"}, {"eps", "0"}, {"gated", "1"}, {"activation", "relu"}},
+                 {{"x", tensor_of(kF16, {1, 2}, {10, 16})},
+                  {"gamma", tensor_of(kF16, {2}, {2, 3})},
+                  {"beta", tensor_of(kF16, {2}, {0, 1})},
+                  {"w", tensor_of(kF16, {4, 2}, {0, 1, 1, 0, 1, 1, 1, 0})},
+                  {"bias", tensor_of(kF16, {4}, {0, 0, 0.5, 0})},
+                  {"residual", tensor_of(kF16, {1, 2}, {100, 200})}}},
+                {110, 200});
+}
+
+TEST(Conv1x1Golden, SplitsTheLastOutputsOff) {
+  const Case data = {
+      "conv1x1",
+      {{"y2_outputs", "4"}, {"y3_outputs", "2"}},
+      {{"x", tensor_of(kF16, {2, 1}, {1, 10})}, {"w", tensor_of(kF16, {8, 1}, {1, 2, 3, 4, 5, 6, 7, 8})}}};
+  expect_values(data, {1, 2, 10, 20});
+  expect_values(data, {3, 4, 5, 6, 30, 40, 50, 60}, 1);
+  expect_values(data, {7, 8, 70, 80}, 2);
 }
 
 TEST(Conv1x1Golden, DecodesCodesWithAShortLastGroup) {

@@ -14,12 +14,19 @@ namespace kiln::bench {
 
 using enum ElementType;
 using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 inline Tensor tensor_of(ElementType type, const Shape& shape, const std::vector<double>& values) {
   Tensor tensor(type, shape);
   for (size_t i = 0; i < values.size(); ++i) tensor.set(i, values[i]);
   return tensor;
+}
+
+inline std::vector<double> values_of(const Tensor& tensor) {
+  std::vector<double> values(tensor.size());
+  tensor.read(0, values);
+  return values;
 }
 
 // The message with which `action` refuses its input.
