@@ -37,14 +37,8 @@ class ConvertSpec final : public SimpleSpec {
     add_rows(made, "x", desc_.x_type, {desc_.rows, desc_.channels}, random, values_);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return kiln_convert_plan(context, &desc_, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_convert_views bound = {
-        .x = view_of(views, "x"), .y = view_of(views, kOutput), .scratch = view_of(views, kScratch)};
-    return kiln_convert_record(program, plan, &bound);
+  Call call() const override {
+    return make_call(desc_, kiln_convert_plan, kiln_convert_record, "x", kOutput, kScratch);
   }
 
   std::vector<Operand> operands(const Case& data) const override {

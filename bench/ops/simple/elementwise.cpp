@@ -58,16 +58,8 @@ class ElementwiseSpec final : public SimpleSpec {
         random_floats(desc_.b_type, {desc_.b_is_row ? 1 : desc_.rows, desc_.columns}, 1, random);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return kiln_elementwise_plan(context, &desc_, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_elementwise_views bound = {.a = view_of(views, "a"),
-                                          .b = view_of(views, "b"),
-                                          .y = view_of(views, kOutput),
-                                          .scratch = view_of(views, kScratch)};
-    return kiln_elementwise_record(program, plan, &bound);
+  Call call() const override {
+    return make_call(desc_, kiln_elementwise_plan, kiln_elementwise_record, "a", "b", kOutput, kScratch);
   }
 
   std::vector<Output> outputs(const Case& data) const override {

@@ -49,18 +49,10 @@ class EmbeddingSpec final : public SimpleSpec {
     made.tensors["ids"] = generate_indices({tokens_}, weights_.n, random);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
+  Call call() const override {
     const kiln_embedding_desc desc = {
         .tokens = tokens_, .weights = describe(weights_).weights, .y_type = y_type_, .scale = scale_};
-    return kiln_embedding_plan(context, &desc, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_embedding_views bound = {.ids = view_of(views, "ids"),
-                                        .weights = view_of(views, "weights"),
-                                        .y = view_of(views, kOutput),
-                                        .scratch = view_of(views, kScratch)};
-    return kiln_embedding_record(program, plan, &bound);
+    return make_call(desc, kiln_embedding_plan, kiln_embedding_record, "ids", "weights", kOutput, kScratch);
   }
 
   std::vector<Operand> operands(const Case& data) const override {

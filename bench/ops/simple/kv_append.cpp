@@ -54,7 +54,7 @@ class KvAppendSpec final : public SimpleSpec {
     add_rows(made, "x", x_type_, cache_.new_rows_shape(), random, values_);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
+  Call call() const override {
     const kiln_kv_append_desc desc = {.batch = cache_.batch,
                                       .tokens = cache_.new_tokens,
                                       .keys = cache_.keys,
@@ -63,16 +63,8 @@ class KvAppendSpec final : public SimpleSpec {
                                       .x_type = x_type_,
                                       .cache_type = cache_.type,
                                       .paging = cache_.paging};
-    return kiln_kv_append_plan(context, &desc, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_kv_append_views bound = {.x = view_of(views, "x"),
-                                        .kv_len = view_of(views, "kv_len"),
-                                        .block_table = view_of(views, "block_table"),
-                                        .cache = view_of(views, "cache"),
-                                        .scratch = view_of(views, kScratch)};
-    return kiln_kv_append_record(program, plan, &bound);
+    return make_call(desc, kiln_kv_append_plan, kiln_kv_append_record, "x", "kv_len", "block_table", "cache",
+                     kScratch);
   }
 
   std::vector<Operand> operands(const Case& data) const override {

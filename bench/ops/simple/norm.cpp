@@ -50,17 +50,8 @@ class NormSpec final : public SimpleSpec {
     add_rows(made, "beta", desc_.norm.beta_type, {desc_.channels}, random);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return kiln_norm_plan(context, &desc_, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_norm_views bound = {.x = view_of(views, "x"),
-                                   .gamma = view_of(views, "gamma"),
-                                   .beta = view_of(views, "beta"),
-                                   .y = view_of(views, kOutput),
-                                   .scratch = view_of(views, kScratch)};
-    return kiln_norm_record(program, plan, &bound);
+  Call call() const override {
+    return make_call(desc_, kiln_norm_plan, kiln_norm_record, "x", "gamma", "beta", kOutput, kScratch);
   }
 
   std::vector<Output> outputs(const Case& data) const override {

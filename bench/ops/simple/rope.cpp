@@ -49,18 +49,9 @@ class RopeSpec final : public SimpleSpec {
     for (size_t i = 0; values_ != RowValues::kRandom && i < x.size(); ++i) x.set(i, 0.75 * x.at(i));
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return kiln_rope_plan(context, &desc_, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_rope_views bound = {.x = view_of(views, "x"),
-                                   .cos = view_of(views, "cos"),
-                                   .sin = view_of(views, "sin"),
-                                   .positions = view_of(views, "positions"),
-                                   .y = view_of(views, kOutput),
-                                   .scratch = view_of(views, kScratch)};
-    return kiln_rope_record(program, plan, &bound);
+  Call call() const override {
+    return make_call(desc_, kiln_rope_plan, kiln_rope_record, "x", "cos", "sin", "positions", kOutput,
+                     kScratch);
   }
 
   std::vector<Operand> operands(const Case& data) const override {

@@ -54,14 +54,8 @@ class SoftmaxSpec final : public SimpleSpec {
     add_rows(made, "x", desc_.x_type, {desc_.rows, desc_.columns}, random, values_);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return kiln_softmax_plan(context, &desc_, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_softmax_views bound = {
-        .x = view_of(views, "x"), .y = view_of(views, kOutput), .scratch = view_of(views, kScratch)};
-    return kiln_softmax_record(program, plan, &bound);
+  Call call() const override {
+    return make_call(desc_, kiln_softmax_plan, kiln_softmax_record, "x", kOutput, kScratch);
   }
 
   std::vector<Output> outputs(const Case& data) const override {

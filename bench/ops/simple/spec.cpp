@@ -26,9 +26,7 @@ Recipe parse_recipe(const std::string& op, const MakeSpec& make_spec,
             spec->generate(made, Random(seed));
             return made;
           },
-          [spec](kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) {
-            return spec->plan(context, options, plan);
-          }};
+          spec->call().plan};
 }
 
 }  // namespace
@@ -45,13 +43,13 @@ class SimpleProblem final : public Problem {
   }
 
   kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return spec_->plan(context, options, plan);
+    return spec_->call().plan(context, options, plan);
   }
 
   kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
     Views bound = views;
     if (!spec_->overwritten_.empty()) bound[spec_->overwritten_] = view_of(views, kOutput);
-    return spec_->record(program, plan, bound);
+    return spec_->call().record(program, plan, bound);
   }
 
   std::vector<Operand> operands() const override {

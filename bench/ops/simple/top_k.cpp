@@ -51,16 +51,8 @@ class TopKSpec final : public SimpleSpec {
     add_rows(made, "x", desc_.x_type, {desc_.rows, desc_.columns}, random, values_);
   }
 
-  kiln_status plan(kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) const override {
-    return kiln_top_k_plan(context, &desc_, options, plan);
-  }
-
-  kiln_status record(kiln_program* program, const kiln_plan* plan, const Views& views) const override {
-    const kiln_top_k_views bound = {.x = view_of(views, "x"),
-                                    .indices = view_of(views, "indices"),
-                                    .values = view_of(views, "values"),
-                                    .scratch = view_of(views, kScratch)};
-    return kiln_top_k_record(program, plan, &bound);
+  Call call() const override {
+    return make_call(desc_, kiln_top_k_plan, kiln_top_k_record, "x", "indices", "values", kScratch);
   }
 
   std::vector<Output> outputs(const Case& data) const override {
