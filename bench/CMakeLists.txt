@@ -1,4 +1,4 @@
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS check/*.cpp data/*.cpp ops/*.cpp support/*.cpp timing/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS check/*.cpp data/*.cpp llm/*.cpp ops/*.cpp support/*.cpp timing/*.cpp)
 add_library(kiln_bench STATIC ${library_sources})
 target_link_libraries(kiln_bench PUBLIC kiln kiln_options fmt::fmt Threads::Threads
                                  PRIVATE nlohmann_json::nlohmann_json)
@@ -11,7 +11,8 @@ target_link_libraries(kiln_cli PRIVATE kiln_bench CLI11::CLI11 nlohmann_json::nl
 find_package(ggml CONFIG QUIET)
 if(ggml_FOUND)
   message(STATUS "kiln bench will also time ggml, from ${ggml_DIR}")
-  target_sources(kiln_cli PRIVATE peers/ggml.cpp peers/ggml_graph.cpp)
+  file(GLOB peer_sources CONFIGURE_DEPENDS peers/ggml*.cpp)
+  target_sources(kiln_cli PRIVATE ${peer_sources})
   target_link_libraries(kiln_cli PRIVATE ggml::ggml ggml::ggml-base)
   # A program's run path finds only the libraries that it names, so it must name ggml's backends too.
   target_link_options(kiln_cli PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)

@@ -10,5 +10,6 @@ Outcome run_cases(const Options& options, Report& report);
 Outcome verify_ops(const Options& options, Report& report);
 Outcome run_benchmarks(const Options& options, Report& report);
 Outcome explain_plan(const Options& options, Report& report);
+Outcome run_llm(const Options& options, Report& report);
 
 }  // namespace kiln::bench

@@ -127,6 +127,11 @@ class JsonReport final : public Report {
                                           {"worst_case", summary.worst_label}};
   }
 
+  void add_entry(const std::string& list, const Json& value,
+                 const std::vector<std::string>& /*lines*/) override {
+    document_[list].push_back(value);
+  }
+
   void finish(Outcome outcome, const std::string& error) override {
     document_["outcome"] = outcome_name(outcome);
     if (!error.empty()) document_["message"] = error;

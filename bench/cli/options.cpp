@@ -40,6 +40,48 @@ CLI::App* with_plan_options(CLI::App* command, Options& options) {
   return command;
 }
 
+std::array<CLI::Option*, 2> add_quantisation_options(CLI::App* command, Options& options) {
+  return {
+      command->add_option("--bits", options.bits, "2, 3, 4 or 8; 16 and 32 keep floats")
+          ->capture_default_str(),
+      command->add_option("--group", options.group, "Weights a scale: a multiple of 16, or 0 for a whole row")
+          ->capture_default_str()};
+}
+
+void add_llm_options(CLI::App* command, Options& options) {
+  LlmOptions& llm = options.llm;
+  constexpr int64_t kLongest = LlmOptions::kLongestSequence;
+  const auto add_list = [&](const char* name, std::vector<uint32_t>& list, const char* summary, int64_t least,
+                            int64_t most) {
+    return command->add_option(name, list, summary)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("N,...")
+        ->check(CLI::Range(least, most).description(""));
+  };
+  command
+      ->add_option("models", options.arguments,
+                   "Hugging Face folders, or the shapes qwen3-0.6b, qwen3-4b and llama3-8b")
+      ->required();
+  add_quantisation_options(command, options);
+  command->add_option("--kv", llm.kv, "The KV cache's type: f16, q8 or q4")->capture_default_str();
+  CLI::Option* tokens = add_list("--tokens", llm.tokens, "The token ids of a prompt to run", 0, INT32_MAX);
+  command->add_option("--generate", llm.generate, "Greedy tokens to generate after the prompt")
+      ->check(CLI::Range(int64_t{0}, kLongest).description(""));
+  command->add_option("--logits", llm.logits, "Write the prompt's logits here, as safetensors")
+      ->type_name("FILE")
+      ->needs(tokens);
+  add_list("--prefill", llm.prefill, "Time random prompts of these lengths", 1, kLongest);
+  add_list("--decode", llm.decode, "Time decoding up to these lengths", 2, kLongest);
+  add_list("--steps", llm.steps, "Time steps of this many tokens, beside ggml in a build that has it", 1,
+           4096);
+  command->add_option("--keys", llm.keys, "The sequence's length after each of those steps")
+      ->check(CLI::Range(int64_t{1}, kLongest).description(""));
+  command->add_flag("--no-peer", options.no_peer, "Leave ggml out");
+  command->add_option("--trace", llm.trace, "Write each dispatch's time here, in Chrome's trace format")
+      ->type_name("FILE");
+}
+
 void add_bench_options(CLI::App* bench, Options& options) {
   CLI::Option* suites = bench->add_option(
       "suites", options.arguments,
@@ -49,12 +91,7 @@ void add_bench_options(CLI::App* bench, Options& options) {
       bench->add_option("--weights", options.weights, "Time the matrices of a safetensors checkpoint")
           ->type_name("FILE")
           ->excludes(suites);
-  bench->add_option("--bits", options.bits, "2, 3, 4 or 8; 16 and 32 keep floats")
-      ->capture_default_str()
-      ->needs(weights);
-  bench->add_option("--group", options.group, "Weights a scale: a multiple of 16, or 0 for a whole row")
-      ->capture_default_str()
-      ->needs(weights);
+  for (CLI::Option* option : add_quantisation_options(bench, options)) option->needs(weights);
   bench->add_option("--rows", options.rows, "Row counts, such as 1,64 (default 1)")
       ->delimiter(',')
       ->needs(weights);
@@ -93,6 +130,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       ->add_option("shape", options.arguments, "OP KEY=VALUE..., such as conv1x1 m=1 n=4096 k=4096")
       ->required();
 
+  add_llm_options(add_planning_command("llm", "Run and time a whole decoder", run_llm), options);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
@@ -102,7 +141,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     refuse("{}; see kiln --help", error.what());
   }
   require(options.perform != nullptr,
-          "name a command: devices, run, verify, bench or explain; see kiln --help");
+          "name a command: devices, run, verify, bench, explain or llm; see kiln --help");
   return options;
 }
 

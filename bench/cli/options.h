@@ -11,10 +11,24 @@ namespace kiln::bench {
 class Report;
 enum class Outcome;
 
+struct LlmOptions {
+  static constexpr uint32_t kLongestSequence = 131072;
+
+  std::vector<uint32_t> tokens;
+  uint32_t generate = 0;
+  std::string logits;
+  std::string trace;
+  std::string kv = "f16";
+  std::vector<uint32_t> prefill;
+  std::vector<uint32_t> decode;
+  std::vector<uint32_t> steps;
+  uint32_t keys = 0;  // 0 leaves it to the device's kind.
+};
+
 struct Options {
   std::string command;
   Outcome (*perform)(const Options&, Report&) = nullptr;
-  // Case files, ops, suites or KEY=VALUE pairs.
+  // Case files, ops, suites, models or KEY=VALUE pairs.
   std::vector<std::string> arguments;
 
   bool json = false;
@@ -35,6 +49,8 @@ struct Options {
   uint32_t group = 32;
   std::vector<uint32_t> rows = {1};
   std::string match;
+
+  LlmOptions llm;
 };
 
 // Empty after printing help. Throws Error on bad usage.

@@ -1,6 +1,8 @@
 // Where results go: lines of text as they arrive, or one JSON document at the end.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <memory>
 #include <string>
 
@@ -26,6 +28,10 @@ class Report {
   virtual void begin_suite(const std::string& name, size_t label_width) = 0;
   virtual void add_measurement(const std::string& label, const Measurement& measurement) = 0;
   virtual void end_suite(const PeerSummary& summary) = 0;
+
+  // A result that its command has formatted both ways. `value` joins the JSON list named `list`.
+  virtual void add_entry(const std::string& list, const nlohmann::ordered_json& value,
+                         const std::vector<std::string>& lines) = 0;
 
   // `error` is what stopped the command, if anything did.
   virtual void finish(Outcome outcome, const std::string& error) = 0;

@@ -113,6 +113,11 @@ class TextReport final : public Report {
                summary.geometric_mean, summary.worst_ratio, summary.worst_label);
   }
 
+  void add_entry(const std::string& /*list*/, const nlohmann::ordered_json& /*value*/,
+                 const std::vector<std::string>& lines) override {
+    for (const std::string& line : lines) print_line("{}", line);
+  }
+
   void finish(Outcome /*outcome*/, const std::string& /*error*/) override {
     std::vector<std::string> parts;
     parts.reserve(counts_.size());

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
+#include "bench/support/arithmetic.h"
 #include "bench/support/error.h"
+#include "bench/support/parallel.h"
 
 namespace kiln::bench {
 namespace {
@@ -38,6 +42,18 @@ void load(const uint8_t* source, std::span<double> values, Decode decode) {
     source += sizeof stored;
     value = decode(stored);
   }
+}
+
+// Calls body(index of the first, values) for each stretch of the tensor, on several threads if it is large.
+template <class Body>
+void for_each_stretch(const Tensor& tensor, Body body) {
+  constexpr size_t kStretch = size_t{1} << 14;
+  parallel_for(ceil_div(tensor.size(), kStretch), [&](size_t stretch) {
+    const size_t first = stretch * kStretch;
+    std::vector<double> values(std::min(kStretch, tensor.size() - first));
+    tensor.read(first, values);
+    body(first, values);
+  });
 }
 
 uint16_t encode_bf16(double value) {
@@ -135,13 +151,33 @@ void Tensor::set(size_t index, double value) {
 Tensor Tensor::converted(ElementType type) const {
   if (type == type_) return *this;
   Tensor result(type, shape_);
-  std::vector<double> values;
-  for (size_t first = 0, count = size(); first < count; first += values.size()) {
-    values.resize(std::min<size_t>(4096, count - first));
-    read(first, values);
+  for_each_stretch(*this, [&](size_t first, std::span<const double> values) {
     for (size_t i = 0; i < values.size(); ++i) result.set(first + i, values[i]);
-  }
+  });
   return result;
+}
+
+bool Tensor::is_finite() const {
+  std::atomic<bool> finite = true;
+  for_each_stretch(*this, [&](size_t /*first*/, std::span<const double> values) {
+    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) finite = false;
+  });
+  return finite;
+}
+
+kiln_array array_of(const Tensor& tensor) {
+  if (tensor.size() == 0) return {};
+  return {tensor.bytes().data(), tensor.bytes().size(), api_type(tensor.type())};
+}
+
+double relative_l2(const Tensor& actual, const Tensor& expected) {
+  double error_squares = 0;
+  double value_squares = 0;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    error_squares += std::pow(actual.at(i) - expected.at(i), 2);
+    value_squares += std::pow(expected.at(i), 2);
+  }
+  return error_squares == 0 ? 0 : std::sqrt(error_squares / value_squares);
 }
 
 }  // namespace kiln::bench

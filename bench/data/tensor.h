@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kiln/types.h"
+#include "kiln/weights.h"
 
 namespace kiln::bench {
 
@@ -55,11 +55,18 @@ class Tensor {
   // Rounds to the nearest value of the tensor's type.
   void set(size_t index, double value);
   Tensor converted(ElementType type) const;
+  bool is_finite() const;
 
  private:
   ElementType type_;
   Shape shape_;
   std::shared_ptr<std::vector<uint8_t>> bytes_;
 };
+
+// Absent for an empty tensor.
+kiln_array array_of(const Tensor& tensor);
+
+// The norm of the difference over that of `expected`, which has as many elements.
+double relative_l2(const Tensor& actual, const Tensor& expected);
 
 }  // namespace kiln::bench

@@ -8,15 +8,14 @@
 #include "bench/ops/attention/problem.h"
 #include "bench/ops/conv1x1/encode.h"
 #include "bench/ops/conv1x1/problem.h"
+#include "bench/peers/ggml_decoder.h"
 #include "bench/peers/ggml_graph.h"
+#include "bench/peers/ggml_support.h"
 #include "bench/peers/peer.h"
 #include "bench/support/error.h"
 
 namespace kiln::bench {
 namespace {
-
-// llama.cpp rounds the length of its KV cache up to this, and masks the surplus.
-constexpr size_t kKeyPadding = 256;
 
 void require_match(bool matches, const char* reason) {
   if (!matches) throw Error(Outcome::kUnsupported, reason);
@@ -127,6 +126,10 @@ class GgmlPeer final : public Peer {
       require_match(false, "this op is not compared");
     }
     return {{calls, [graph] { graph->run(); }}, [graph] { return graph->read_output(); }};
+  }
+
+  std::unique_ptr<PeerDecoder> load_decoder(const Model& model, uint32_t capacity) override {
+    return load_ggml_decoder(backend_.get(), model, capacity);
   }
 
  private:

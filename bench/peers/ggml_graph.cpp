@@ -1,6 +1,6 @@
 #include "bench/peers/ggml_graph.h"
 
-#include "bench/support/error.h"
+#include "bench/peers/ggml_support.h"
 
 namespace kiln::bench {
 namespace {
@@ -8,22 +8,13 @@ namespace {
 // A call adds at most two inputs, a view of each, and a node.
 size_t tensor_capacity(size_t calls) { return 5 * calls + 16; }
 
-ggml_context_ptr make_context(size_t calls) {
-  const size_t tensors = tensor_capacity(calls);
-  return ggml_context_ptr(
-      ggml_init({.mem_size = tensors * ggml_tensor_overhead() + ggml_graph_overhead_custom(tensors, false),
-                 .mem_buffer = nullptr,
-                 .no_alloc = true}));
-}
-
-void check_ggml(bool succeeded, const char* failure) {
-  if (!succeeded) throw Error(Outcome::kUnsupported, failure);
-}
-
 }  // namespace
 
 GgmlGraph::GgmlGraph(ggml_backend_t backend, size_t calls)
-    : backend_(backend), calls_(calls), inputs_(make_context(calls)), nodes_(make_context(calls)) {}
+    : backend_(backend),
+      calls_(calls),
+      inputs_(make_ggml_context(tensor_capacity(calls))),
+      nodes_(make_ggml_context(tensor_capacity(calls))) {}
 
 std::vector<ggml_tensor*> GgmlGraph::inputs(size_t copies, ggml_type type, const std::vector<size_t>& extents,
                                             const Tensor& contents) {
@@ -40,12 +31,10 @@ void GgmlGraph::build(const MakeNode& make_node) {
   const ggml_tensor* sample = make_node(nodes_.get(), 0);
   check_ggml(ggml_backend_supports_op(backend_, sample), "its backend does not support this call");
   output_ = ggml_dup_tensor(inputs_.get(), sample);
-  memory_.reset(ggml_backend_alloc_ctx_tensors(inputs_.get(), backend_));
-  check_ggml(memory_ != nullptr, "it ran out of device memory");
-  ggml_backend_buffer_clear(memory_.get(), 0);
+  memory_ = allocate_ggml_tensors(inputs_.get(), backend_);
 
   for (const auto& [copies, contents] : uploads_) {
-    ggml_backend_tensor_set(copies.front(), contents.bytes().data(), 0, contents.bytes().size());
+    set_ggml_tensor(copies.front(), contents.bytes());
     for (size_t i = 1; i < copies.size(); ++i) ggml_backend_tensor_copy(copies.front(), copies[i]);
   }
   uploads_.clear();
@@ -65,10 +54,6 @@ void GgmlGraph::run() const {
   check_ggml(ggml_backend_graph_compute(backend_, graph_) == GGML_STATUS_SUCCESS, "its graph failed");
 }
 
-Tensor GgmlGraph::read_output() const {
-  Tensor output(ElementType::kF32, {static_cast<size_t>(ggml_nelements(output_))});
-  ggml_backend_tensor_get(output_, output.bytes().data(), 0, output.bytes().size());
-  return output;
-}
+Tensor GgmlGraph::read_output() const { return read_ggml_floats(output_); }
 
 }  // namespace kiln::bench

@@ -45,4 +45,14 @@ void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {
   if (!holds) refuse(message, std::forward<Args>(args)...);
 }
 
+// Runs `action`, and puts `subject` before the message of any Error.
+template <class Action>
+auto concerning(const std::string& subject, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error(error.outcome(), fmt::format("{}: {}", subject, error.what()));
+  }
+}
+
 }  // namespace kiln::bench

@@ -1,0 +1,40 @@
+// The results of `kiln llm`, as text and as JSON.
+#pragma once
+
+#include "bench/cli/report.h"
+#include "bench/llm/workloads.h"
+
+namespace kiln::bench {
+
+struct LlmMemory {
+  size_t weights = 0;
+  size_t kv = 0;
+  size_t scratch = 0;
+  size_t peak_device = 0;
+  size_t peak_host = 0;  // Of the process, by the end of loading.
+};
+
+struct LlmResult {
+  std::string model;
+  DecoderConfig config;
+  Quantisation quantisation;
+  std::string kv_type;
+  uint32_t capacity = 0;
+  double load_seconds = 0;
+  double compile_seconds = 0;
+  LlmMemory memory = {};
+  size_t dispatches_per_token = 0;
+  size_t barriers_per_token = 0;
+  std::optional<Generation> generation = {};
+  std::vector<Rate> prefill = {};
+  std::vector<Rate> decode = {};
+  SteadyState steady_state = {};
+  uint32_t step_keys = 0;
+  std::vector<StepTiming> steps = {};
+};
+
+void report_model(const LlmResult& result, Report& report);
+// For each size of step that a peer timed on several models, the geometric mean of its time over Kiln's.
+void report_means(const std::vector<LlmResult>& results, Report& report);
+
+}  // namespace kiln::bench
