@@ -22,6 +22,6 @@ function(discover filter)
 endfunction()
 
 discover(Conformance/*:DeviceKernels.* 8)
-discover(Conformance/*subgroup 4)
-discover(Conformance/*subgroup 16)
+discover(Conformance/*_portable 4)
+discover(Conformance/*_portable 16)
 discover(-Conformance/*:DeviceKernels.*)

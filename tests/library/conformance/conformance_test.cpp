@@ -16,24 +16,22 @@ namespace {
 
 using testing::IsEmpty;
 
-// An op's grid, or else its hard cases, on one path.
+// An op's grid, or else its hard cases.
 struct Job {
   OpSuite suite;
-  kiln_path path = KILN_PATH_AUTO;
+  std::vector<kiln_path> paths;
   std::optional<Grid> grid = {};
 };
 
 void PrintTo(const Job& job, std::ostream* stream) {
-  *stream << job.suite.op << (job.grid && !job.grid->name.empty() ? "_" + job.grid->name : "") << "_"
-          << kiln_path_name(job.path);
+  *stream << job.suite.op << (job.grid && !job.grid->name.empty() ? "_" + job.grid->name : "")
+          << (job.paths == kMatrixPath ? "_coopmat" : "_portable");
 }
 
 std::vector<Job> grid_jobs() {
   std::vector<Job> jobs;
   for (const OpSuite& suite : all_suites()) {
-    for (const Grid& grid : suite.grids) {
-      for (const kiln_path path : grid.paths) jobs.push_back({suite, path, grid});
-    }
+    for (const Grid& grid : suite.grids) jobs.push_back({suite, grid.paths, grid});
   }
   return jobs;
 }
@@ -41,9 +39,9 @@ std::vector<Job> grid_jobs() {
 std::vector<Job> hard_case_jobs() {
   std::vector<Job> jobs;
   for (const OpSuite& suite : all_suites()) {
-    std::set<kiln_path> paths;
-    for (const Grid& grid : suite.grids) paths.insert(grid.paths.begin(), grid.paths.end());
-    for (const kiln_path path : paths) jobs.push_back({suite, path});
+    std::set<std::vector<kiln_path>> kinds;
+    for (const Grid& grid : suite.grids) kinds.insert(grid.paths);
+    for (const std::vector<kiln_path>& paths : kinds) jobs.push_back({suite, paths});
   }
   return jobs;
 }
@@ -51,32 +49,34 @@ std::vector<Job> hard_case_jobs() {
 class Conformance : public OnDevice, public testing::WithParamInterface<Job> {
  protected:
   void SetUp() override {
+    std::erase_if(paths_, [&](kiln_path path) { return device().path_obstacles[path] != nullptr; });
     if (test_subgroup_size() != 0) {
-      ASSERT_EQ(device().subgroup_size, test_subgroup_size());
-    }
-    if (const char* obstacle = device().path_obstacles[path()]) {
       // A run that was set up for a known device must not pass by skipping.
-      ASSERT_EQ(test_subgroup_size(), 0) << obstacle;
-      GTEST_SKIP() << obstacle;
+      ASSERT_EQ(device().subgroup_size, test_subgroup_size());
+      ASSERT_EQ(paths_, GetParam().paths);
     }
+    if (paths_.empty()) GTEST_SKIP() << device().path_obstacles[GetParam().paths.front()];
   }
 
   static const OpSuite& suite() { return GetParam().suite; }
-  static kiln_path path() { return GetParam().path; }
 
-  // Subgroups of 4, 8 and 16 share a portable path's cases.
-  static size_t shares() { return path() == KILN_PATH_COOPMAT ? 1 : 3; }
+  // Subgroups of 4, 8 and 16 share the portable paths' cases.
+  static size_t shares() { return GetParam().paths == kMatrixPath ? 1 : 3; }
   static bool runs_share(size_t share) {
     return test_subgroup_size() == 0 || shares() == 1 || test_subgroup_size() == 4U << share;
   }
+
+  std::vector<kiln_path> paths_ = GetParam().paths;
 };
 
 class Pairwise : public Conformance {};
 
 TEST_P(Pairwise, MatchesTheGolden) {
-  const Grid& grid = *GetParam().grid;
+  SCOPED_TRACE(fmt::format("KILN_TEST_SEED={}", test_seed()));
+  Grid grid = *GetParam().grid;
+  grid.paths = paths_;
   const Factors factors(grid, shares());
-  Combinations rows = factors.space().cover(factors.wanted(), bench::Random(test_seed()).fork(path()));
+  Combinations rows = factors.space().cover(factors.wanted(), bench::Random(test_seed()));
   for (const Combination& pair : factors.wanted()) {
     EXPECT_TRUE(std::ranges::any_of(rows, [&](const Combination& row) { return holds(row, pair); }))
         << fmt::format("no case has {}", fmt::join(factors.words_of(pair), " "));
@@ -88,22 +88,28 @@ TEST_P(Pairwise, MatchesTheGolden) {
     Trial& trial = trials.emplace_back(factors.words_of(row));
     trial.insert(trial.begin(), suite().op);
   }
-  EXPECT_THAT(coverage_gaps(grid, path(), run_trials(context(), path(), trials)), IsEmpty())
-      << "with KILN_TEST_SEED=" << test_seed() << ", these never ran or never varied";
+  RecordProperty("cases", static_cast<int>(trials.size()));
+  EXPECT_THAT(coverage_gaps(grid, run_trials(context(), trials)), IsEmpty())
+      << "These never ran or never varied.";
 }
 
 class HardCases : public Conformance {};
 
 TEST_P(HardCases, MatchTheGolden) {
-  const bool is_small = std::string(device().kind) == "software" && suite().small_tiles.contains(path());
-  const std::string choices = is_small ? " " + suite().small_tiles.at(path()) : "";
+  const bench::Recipes& cases = suite().hard_cases;
+  // Neighbours in a long list often need the same pipelines, so they go to the same share.
+  const size_t turn = cases.size() >= 36 ? 6 : 1;
   std::vector<Trial> trials;
-  for (size_t i = 0; i < suite().hard_cases.size(); ++i) {
-    // Lists repeat in twos and threes, so the turns drift, and the two paths take different ones.
-    if (!runs_share((i + i / shares() + path()) % shares())) continue;
-    trials.push_back(split(suite().hard_cases[i].label + choices));
+  for (const kiln_path path : paths_) {
+    const bool is_small = std::string(device().kind) == "software" && suite().small_tiles.contains(path);
+    const std::string choices = is_small ? suite().small_tiles.at(path) : "";
+    for (size_t i = 0; i < cases.size(); ++i) {
+      if (!runs_share((i / turn + path) % shares())) continue;
+      trials.push_back(split(fmt::format("{} {} path={}", cases[i].label, choices, kiln_path_name(path))));
+    }
   }
-  EXPECT_FALSE(run_trials(context(), path(), trials).empty());
+  RecordProperty("cases", static_cast<int>(trials.size()));
+  EXPECT_FALSE(run_trials(context(), trials).empty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Conformance, Pairwise, testing::ValuesIn(grid_jobs()),
@@ -133,7 +139,7 @@ TEST(Pack, EveryVariantBelongsToAGrid) {
   for (const pack::VariantInfo& variant : shaders::all_variants()) unclaimed.insert(variant.name);
   for (const std::string& kernel : split(kDeviceKernels)) unclaimed.erase(kernel);
   for (const Job& job : grid_jobs()) {
-    for (const std::string& variant : variants_of(*job.grid, job.path)) unclaimed.erase(variant);
+    for (const std::string& variant : variants_of(*job.grid)) unclaimed.erase(variant);
   }
   EXPECT_THAT(unclaimed, IsEmpty());
 }

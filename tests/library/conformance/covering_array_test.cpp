@@ -67,8 +67,9 @@ TEST(CoveringArray, RefusesARuleAboutALevelThatIsNotThere) {
   EXPECT_THROW(cases_of({.factors = "a=0|1 b=0|1", .exclusions = {"c=0"}}, 1), bench::Error);
 }
 
-TEST(Coverage, NamesKernelsThatNeverRanAndConstantsThatNeverVaried) {
-  const Grid grid = {.kernels = "first second", .fixed_constants = "first.LANES second.BITS"};
+TEST(Coverage, NamesVariantsThatNeverRanAndConstantsThatNeverVaried) {
+  const Grid grid = {
+      .paths = kPortablePaths, .kernels = "first", .fixed_constants = "first.LANES second.BITS"};
   const auto result = [](uint32_t rows, uint32_t bits, bench::Outcome outcome) {
     const bench::DispatchSummary dispatch = {
         "first.subgroup", {}, {{"ROWS", rows}, {"BITS", bits}, {"LANES", 8}}};
@@ -76,8 +77,7 @@ TEST(Coverage, NamesKernelsThatNeverRanAndConstantsThatNeverVaried) {
   };
   using enum bench::Outcome;
   const std::vector results = {result(1, 4, kPassed), result(2, 4, kPassed), result(2, 8, kFailed)};
-  EXPECT_THAT(coverage_gaps(grid, KILN_PATH_SUBGROUP, results),
-              ElementsAre("first.subgroup.BITS", "second.subgroup"));
+  EXPECT_THAT(coverage_gaps(grid, results), ElementsAre("first.nosubgroup", "first.BITS"));
 }
 
 }  // namespace

@@ -9,10 +9,11 @@
 namespace kiln::test {
 
 Factors::Factors(const Grid& grid, size_t shares) {
-  for (const std::string& text : split(grid.factors)) {
-    factors_.push_back(parse_factor(text));
-    space_.level_counts.push_back(factors_.back().levels.size());
-  }
+  std::ranges::transform(split(grid.factors), std::back_inserter(factors_), parse_factor);
+  Factor paths = {"path"};
+  std::ranges::transform(grid.paths, std::back_inserter(paths.levels), kiln_path_name);
+  if (!paths.levels.empty()) factors_.push_back(paths);
+  for (const Factor& factor : factors_) space_.level_counts.push_back(factor.levels.size());
   space_.level_counts.push_back(shares);
   for (const std::string& text : grid.exclusions) {
     std::ranges::copy(parse_combinations(text), std::back_inserter(space_.exclusions));
@@ -26,6 +27,7 @@ Factors::Factors(const Grid& grid, size_t shares) {
   want_pairs(all, space_.blank());
   for (const SecondKernel& kernel : grid.second_kernels) {
     std::vector<size_t> paired;
+    if (!grid.paths.empty()) paired.push_back(find_factor(paths.key));
     for (const std::string& key : split(kernel.keys)) paired.push_back(find_factor(key));
     want_pairs(paired, parse_combinations(kernel.when).front());
   }

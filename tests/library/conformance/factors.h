@@ -7,8 +7,8 @@
 
 namespace kiln::test {
 
-// The last factor is not the grid's own: it says which of `shares` runs of the suite takes a case, so that
-// each run sees every level.
+// Two factors follow the grid's own: its paths, if it has any, and last which of `shares` runs of the suite
+// takes a case. So each path and each run sees every level.
 class Factors {
  public:
   // Throws if the grid names a key or a level that it does not have.

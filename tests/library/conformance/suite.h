@@ -25,7 +25,7 @@ struct SecondKernel {
 struct Grid {
   std::string name = {};  // Where an op has several.
   std::vector<kiln_path> paths;
-  // Each must run, with at least two values of each constant but the fixed ones.
+  // Each must run on each path, and with at least two values of each constant but the fixed ones.
   std::string kernels;
   std::string factors;
   // Each lists some levels of some factors. No case has one of the listed levels of all of them.

@@ -12,6 +12,7 @@ namespace kiln::test {
 namespace {
 
 constexpr std::string_view kChoicePrefix = "choose.";
+constexpr std::string_view kPathPrefix = "path=";
 
 struct Request {
   explicit Request(const Trial& trial) {
@@ -19,6 +20,10 @@ struct Request {
       if (word.starts_with(kChoicePrefix)) {
         const bench::Assignment choice = bench::split_assignment(word.substr(kChoicePrefix.size()));
         choices.emplace_back(choice.key, std::stoul(choice.value));
+      } else if (word.starts_with(kPathPrefix)) {
+        for (const kiln_path each : bench::kPaths) {
+          if (word.substr(kPathPrefix.size()) == kiln_path_name(each)) path = each;
+        }
       } else {
         shape += word + " ";
       }
@@ -27,14 +32,16 @@ struct Request {
 
   std::string shape;
   bench::NamedValues choices;
+  kiln_path path = KILN_PATH_AUTO;
 };
 
-bench::RunResult run(const Request& request, kiln_context* context, kiln_path path) {
+bench::RunResult run(const Request& request, kiln_context* context) {
   std::vector<kiln_named_value> choices;
+  choices.reserve(request.choices.size());
   for (const auto& [name, value] : request.choices) choices.push_back({name.c_str(), value});
   try {
     bench::Runner runner(recipe_of(request.shape).generate(test_seed()), {.seed = test_seed()});
-    return runner.run(context, {path, choices.data(), choices.size()});
+    return runner.run(context, {request.path, choices.data(), choices.size()});
   } catch (const std::exception&) {
     bench::RunResult refused;
     refused.set_error(bench::current_error());
@@ -42,9 +49,9 @@ bench::RunResult run(const Request& request, kiln_context* context, kiln_path pa
   }
 }
 
-std::string command_for(const Request& request, const kiln_device_info& device, kiln_path path) {
+std::string command_for(const Request& request, const kiln_device_info& device) {
   std::string command = fmt::format("kiln verify {}--seed {} --device {} --path {}", request.shape,
-                                    test_seed(), device.index, kiln_path_name(path));
+                                    test_seed(), device.index, kiln_path_name(request.path));
   for (const auto& [name, value] : request.choices) command += fmt::format(" --choose {}={}", name, value);
   if (test_context_options().validate) command += " --validate";
   if (std::string_view(device.profile) != "lavapipe") return command;
@@ -53,14 +60,13 @@ std::string command_for(const Request& request, const kiln_device_info& device, 
 
 }  // namespace
 
-std::vector<bench::RunResult> run_trials(kiln_context* context, kiln_path path,
-                                         const std::vector<Trial>& trials) {
+std::vector<bench::RunResult> run_trials(kiln_context* context, const std::vector<Trial>& trials) {
   std::vector<bench::RunResult> results(trials.size());
   bench::parallel_for(trials.size(), [&](size_t i) {
     const Request request(trials[i]);
-    results[i] = run(request, context, path);
+    results[i] = run(request, context);
     EXPECT_TRUE(results[i].passed()) << results[i].message << "\nTo repeat it:\n  "
-                                     << command_for(request, *kiln_context_device(context), path);
+                                     << command_for(request, *kiln_context_device(context));
   });
   return results;
 }

@@ -6,11 +6,10 @@
 
 namespace kiln::test {
 
-// The op, then its KEY=VALUE arguments and its choose.NAME=VALUE choices.
+// The op, then its KEY=VALUE arguments, its choose.NAME=VALUE choices and path=NAME.
 using Trial = Words;
 
 // Each trial that does not pass fails the test, with a command that repeats it.
-std::vector<bench::RunResult> run_trials(kiln_context* context, kiln_path path,
-                                         const std::vector<Trial>& trials);
+std::vector<bench::RunResult> run_trials(kiln_context* context, const std::vector<Trial>& trials);
 
 }  // namespace kiln::test

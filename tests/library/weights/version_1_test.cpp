@@ -1,6 +1,5 @@
 // Users store packed weights, so format version 1 must open and mean the same in every later release.
 // Nothing here may be regenerated: a new layout needs a new version.
-#include <fmt/format.h>  //TIME
 #include <gtest/gtest.h>
 
 #include "makeshader/pack/bytes.h"

@@ -38,7 +38,7 @@ OpSuite attention_suite() {
   const SecondKernel fresh_tokens = {appends_itself, "qk_gamma_type pairs"};
 
   const Grid matrices = {
-      .name = "matrices",
+
       .paths = kMatrixPath,
       .kernels = "attention_coopmat",
       .factors = factors +
@@ -49,7 +49,7 @@ OpSuite attention_suite() {
       .second_kernels = {fresh_tokens},
       .fixed_constants = "LANES SIDE LANE_ROWS LANE_MAP ELEMENT_MAP SLOT_MAP"};
   const Grid portable = {
-      .name = "portable",
+
       .paths = kPortablePaths,
       .kernels = "attention_portable attention_merge kv_append",
       .factors = factors + " choose.tile_keys=16|64 choose.row_quads=1|2",

@@ -25,7 +25,7 @@ std::vector<OpSuite> small_op_suites() {
                 .kernels = "norm",
                 .factors = rows + " beta_type=none|f16|f32 gamma_type=" + gammas,
                 .exclusions = in_place_types,
-                .fixed_constants = "NORM"};
+                .fixed_constants = "NORM X_NC4HW4"};
   };
 
   return {
