@@ -59,6 +59,7 @@ class Conformance : public OnDevice, public testing::WithParamInterface<Job> {
   }
 
   static const OpSuite& suite() { return GetParam().suite; }
+  bool is_software() const { return std::string(device().kind) == "software"; }
 
   // Subgroups of 4, 8 and 16 share the portable paths' cases.
   static size_t shares() { return GetParam().paths == kMatrixPath ? 1 : 3; }
@@ -75,6 +76,7 @@ TEST_P(Pairwise, MatchesTheGolden) {
   SCOPED_TRACE(fmt::format("KILN_TEST_SEED={}", test_seed()));
   Grid grid = *GetParam().grid;
   grid.paths = paths_;
+  if (is_software()) std::ranges::copy(split(grid.gpu_only_levels), std::back_inserter(grid.exclusions));
   const Factors factors(grid, shares());
   Combinations rows = factors.space().cover(factors.wanted(), bench::Random(test_seed()));
   for (const Combination& pair : factors.wanted()) {
@@ -101,7 +103,7 @@ TEST_P(HardCases, MatchTheGolden) {
   const size_t turn = cases.size() >= 36 ? 6 : 1;
   std::vector<Trial> trials;
   for (const kiln_path path : paths_) {
-    const bool is_small = std::string(device().kind) == "software" && suite().small_tiles.contains(path);
+    const bool is_small = is_software() && suite().small_tiles.contains(path);
     const std::string choices = is_small ? suite().small_tiles.at(path) : "";
     for (size_t i = 0; i < cases.size(); ++i) {
       if (!runs_share((i / turn + path) % shares())) continue;

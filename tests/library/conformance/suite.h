@@ -32,6 +32,8 @@ struct Grid {
   std::vector<std::string> exclusions = {};
   // Levels that take a software device much longer to compile, and so get as few cases as possible.
   std::string slow_levels = {};
+  // Levels that a software device leaves to the op's other grids, to keep this one short.
+  std::string gpu_only_levels = {};
   std::vector<SecondKernel> second_kernels = {};
   // Constants that the device alone decides, or that only another grid can vary, as NAME or KERNEL.NAME.
   std::string fixed_constants = {};

@@ -46,6 +46,10 @@ OpSuite attention_suite() {
                  " choose.key_steps=1|2 choose.deep_prefetch=0|1",
       .exclusions = exclusions,
       .slow_levels = "head_size=40 value_size=40 choose.fragments=2 choose.key_steps=2",
+      .gpu_only_levels =
+          "head_size=40 value_size=40 k_type=q4|f32 v_type=q8 sinks_type=f16 block_keys=16"
+          " qk_gamma_type=f32 pairs=4 mask=random,mask_per_sequence=1 choose.splits=" +
+          many_splits,
       .second_kernels = {fresh_tokens},
       .fixed_constants = "LANES SIDE LANE_ROWS LANE_MAP ELEMENT_MAP SLOT_MAP"};
   const Grid portable = {

@@ -24,6 +24,9 @@ OpSuite conv1x1_suite() {
 
   const std::string tile = " choose.blocks=1|2 choose.fragments=1|2 choose.steps=1|2 choose.subgroups=2|4";
   const std::string larger_tiles = "choose.blocks=2 choose.fragments=2 choose.steps=2";
+  const std::string gate_fragments = "gated=1 choose.fragments=1";
+  // Where subgroups are narrow, two fragments of f32 weights exceed the planner's registers.
+  const std::string gate_registers = "gated=1 bits=32";
   const std::string fixed =
       "conv1x1_few_rows.LANES conv1x1_many_rows.LANES FRAGMENT_OUTPUTS FRAGMENT_ROWS FRAGMENT_DEPTH"
       " LANE_OUTPUTS LANE_DEPTH A_LANES A_ELEMENTS B_LANES B_ELEMENTS B_RUNS C_LANES C_ELEMENTS"
@@ -34,9 +37,12 @@ OpSuite conv1x1_suite() {
       .paths = kMatrixPath,
       .kernels = "conv1x1_few_rows",
       .factors = factors + tile + " choose.staged=0 choose.resident=-|1",
-      .exclusions = excluding({"gated=1 choose.fragments=1", "choose.resident=1 m=38,pixels=19",
+      .exclusions = excluding({gate_fragments, gate_registers, "choose.resident=1 m=38,pixels=19",
                                "choose.resident=1 k=512 x_type=f16 norm=none"}),
       .slow_levels = larger_tiles,
+      .gpu_only_levels =
+          "bits=2|8|32 group=16 encoding=matmul_nbits,zero_points=packed k=276 norm=layer gamma_type=f32"
+          " bias_type=f32 residual_type=f16 activation=relu6 y2_outputs=10",
       .second_kernels = {{"choose.resident=1", input_keys}},
       .fixed_constants = fixed};
   const Grid many_rows = {
@@ -44,8 +50,11 @@ OpSuite conv1x1_suite() {
       .paths = kMatrixPath,
       .kernels = "conv1x1_many_rows conv1x1_prepare conv1x1_finish",
       .factors = factors + tile + " choose.staged=1 choose.splits=1|3",
-      .exclusions = excluding({"gated=1 choose.fragments=1"}),
+      .exclusions = excluding({gate_fragments, gate_registers}),
       .slow_levels = larger_tiles,
+      .gpu_only_levels =
+          "bits=3|4|16 group=0 encoding=q4_1|plain,offsets=1 m=6 norm=rms gamma_type=f16 bias_type=f16"
+          " residual_type=f32 activation=gelu y2_outputs=14,y3_outputs=6",
       .second_kernels = {{"choose.splits=3",
                           "n y_type y_layout bias_type residual_type activation gated y2_outputs"}},
       .fixed_constants = fixed};
