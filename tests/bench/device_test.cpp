@@ -32,6 +32,9 @@ struct FixedPeer : Peer {
     calls_asked = calls;
     return {{calls, [] {}}, [this] { return output; }};
   }
+  std::unique_ptr<PeerDecoder> load_decoder(const Model& /*model*/, uint32_t /*capacity*/) override {
+    throw Error(Outcome::kUnsupported, "it has no decoder");
+  }
   Tensor output = Tensor(kF32, {kSmall.m, kSmall.n});
   size_t calls_asked = 0;
 };
