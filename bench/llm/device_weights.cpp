@@ -120,6 +120,17 @@ void load_projection(Arena& arena, Projection& target, const PackedProjection& p
   upload(target, packed);
 }
 
+// Planning would say the same, but only after everything had been loaded.
+void require_bindable(const kiln_device_info& device, const Model& model) {
+  for (const auto& [name, shape] : all_parameters(model.config())) {
+    const size_t least = element_count(shape) * model.quantisation().bits / 8;
+    if (least <= device.max_tensor_size) continue;
+    throw Error(Outcome::kUnsupported,
+                fmt::format("{} takes at least {} bytes, and this device binds at most {} at a time", name,
+                            least, device.max_tensor_size));
+  }
+}
+
 void load_layers(DeviceWeights& weights, const Model& model, const std::function<void(uint32_t)>& on_layer) {
   weights.layers.resize(model.config().layers);
   PackedLayer packed;
@@ -138,6 +149,7 @@ void load_layers(DeviceWeights& weights, const Model& model, const std::function
 
 DeviceWeights load_weights(kiln_context* context, const Model& model,
                            const std::function<void(uint32_t)>& on_layer) {
+  require_bindable(*kiln_context_device(context), model);
   DeviceWeights weights = {Arena(context), model.config()};
   const OuterParameters outer = outer_parameters(model.config());
   // These are a file's largest tensors, so nothing else is held while they load.

@@ -151,6 +151,8 @@ class GgmlDecoder final : public PeerDecoder {
   GgmlDecoder(ggml_backend_t backend, const Model& model, uint32_t capacity)
       : backend_(backend), model_(backend, model, round_up(capacity, kKeyPadding)) {
     check_ggml(cpu_ != nullptr, "its scheduler needs its CPU backend");
+    // A missing op should show now, while the caller can still do without a peer.
+    prepare(Tensor(ElementType::kF32, {1, model.config().width}), 1);
   }
 
   PeerRun prepare(const Tensor& rows, uint32_t length) override {

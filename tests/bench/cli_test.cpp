@@ -1,40 +1,21 @@
-#include <nlohmann/json.hpp>
-#include <sys/wait.h>
-
 #include "bench/data/random_tensor.h"
 #include "bench/ops/conv1x1/op.h"
-#include "tests/bench/helpers.h"
+#include "tests/bench/program_fixture.h"
 
 namespace kiln::bench {
 namespace {
 
-class Program : public testing::Test {
+class Program : public ProgramFixture {
  protected:
-  // Runs in the temporary folder, and gives the exit status.
-  int kiln(const std::string& arguments) {
-    const std::string command =
-        fmt::format("cd '{}' && '{}' {} >out 2>err", folder_.path(""), KILN_PROGRAM, arguments);
-    const int status = std::system(command.c_str());
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-  std::string contents(const std::string& name) const {
-    std::ifstream file(folder_.path(name), std::ios::binary);
-    return {std::istreambuf_iterator<char>(file), {}};
-  }
-  std::string output() const { return contents("out") + contents("err"); }
-  nlohmann::json document() const { return nlohmann::json::parse(contents("out")); }
-
   void save(const std::string& name, const Tensors& extra = {}) const {
     Case data = generate(Conv1x1Spec{.m = 2, .n = 33, .k = 64}, 1);
     data.tensors.insert(extra.begin(), extra.end());
     save_case(data, folder_.path(name));
   }
-
-  TemporaryFolder folder_;
 };
 
 TEST_F(Program, EveryCommandHasHelp) {
-  for (const std::string command : {"devices", "run", "verify", "bench", "explain"}) {
+  for (const std::string command : {"devices", "run", "verify", "bench", "explain", "llm"}) {
     EXPECT_EQ(kiln(command + " --help"), 0);
     EXPECT_THAT(output(), HasSubstr("--json"));
   }
