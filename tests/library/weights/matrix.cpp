@@ -21,12 +21,6 @@ Tensor steps(bench::ElementType type, const bench::Shape& shape, double first, d
 
 }  // namespace
 
-kiln_array array_of(const Tensor& tensor) {
-  return tensor.size() == 0
-             ? kiln_array{}
-             : kiln_array{tensor.bytes().data(), tensor.bytes().size(), api_type(tensor.type())};
-}
-
 Matrix::Matrix(uint32_t outputs, uint32_t inputs, uint32_t bits, uint32_t group, kiln_type scale_type)
     : format{outputs, inputs, bits} {
   using enum bench::ElementType;

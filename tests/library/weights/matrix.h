@@ -7,8 +7,6 @@
 
 namespace kiln::test {
 
-kiln_array array_of(const bench::Tensor& tensor);
-
 // The data is a fixed function of the format, and stored fixtures depend on it.
 struct Matrix {
   // 16 and 32 bits are dense. `group` is not 0.
