@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "dispatchers/rules.h"
 #include "makeshader/pack/kernel_call.h"
 
 namespace kiln {
@@ -14,11 +15,8 @@ uint32_t DeviceFacts::workgroup_size() const {
 }
 
 uint32_t DeviceFacts::lanes_for_rows(uint32_t rows, uint32_t quads) const {
-  const bool are_few = rows <= units();
-  const uint32_t most = are_few
-                            ? std::min({profile().unit_invocations, max_workgroup_size, shared_memory / 32})
-                            : workgroup_size();
-  return std::bit_floor(std::clamp(are_few ? quads : quads / 4, 1u, most));
+  const uint32_t most = std::min({profile().unit_invocations, max_workgroup_size, shared_memory / 32});
+  return std::min(std::bit_ceil(divide_up(quads, rows <= units() ? 2 : 4)), std::bit_floor(most));
 }
 
 std::string DeviceFacts::probe_obstacle() const {

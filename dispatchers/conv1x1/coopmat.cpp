@@ -55,7 +55,7 @@ void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const 
                                  .epilogue = problem.epilogue_part(),
                                  .fragment = tiling.fragment,
                                  .product = product,
-                                 .round_blocks = round_blocks,
+                                 .round_rows = tiling.round_rows(round_blocks),
                                  .preparing_slots = 1};
   if (tiling.resident_rows != 0) {
     const norm::Rows x = problem.x_rows();

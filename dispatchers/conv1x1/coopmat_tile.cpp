@@ -98,7 +98,8 @@ Tiling::Tiling(const Problem& problem, const shaders::FragmentPart& shape, const
                uint32_t most_splits, bool resident)
     : fragment(shape),
       tile(chosen),
-      resident_rows(resident ? std::bit_ceil(problem.rows()) : 0),
+      row_class(std::bit_ceil(problem.rows())),
+      resident_rows(resident ? row_class : 0),
       row_octets(problem.layout.chunks * 2) {
   const uint32_t stages = divide_up(problem.layout.chunks, stage_chunks());
   split_stages = divide_up(stages, tile.staged ? most_splits : 1);
@@ -112,8 +113,7 @@ uint32_t Tiling::shared_memory(uint32_t round_blocks) const {
   constexpr uint32_t kSmallArrays = 128;
   const uint32_t resident =
       resident_rows == 0 ? 0 : stage_memory(resident_rows, row_octets) + reduce_memory(workgroup_size());
-  return tile.subgroups * round_blocks * fragment.fragment_rows * (subgroup_pairs() + 2) * 8 + resident +
-         kSmallArrays;
+  return tile.subgroups * round_rows(round_blocks) * (subgroup_pairs() + 2) * 8 + resident + kSmallArrays;
 }
 
 Tiling choose_tiling(const Problem& problem, const shaders::FragmentPart& fragment, const DeviceFacts& device,

@@ -1,12 +1,13 @@
 #include "dispatchers/norm/rows.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "dispatchers/error.h"
 
 namespace kiln::norm {
+
+constexpr uint32_t kMostHeldQuads = 4;
 
 void check(const kiln_norm& norm) {
   require(norm.kind <= KILN_NORM_LAYER, "norm.kind {} is not a kiln_norm_kind", uint32_t{norm.kind});
@@ -41,7 +42,9 @@ shaders::NormalisePart normalise_part(const kiln_norm& norm, pack::BufferRef gam
 
 shaders::NormalisePart Rows::normalise_with(uint32_t lanes) const {
   shaders::NormalisePart part = normalise;
-  part.lane_quads = std::min(std::bit_ceil(divide_up(input.inputs, 4 * lanes)), 4u);
+  const uint32_t quads = divide_up(input.inputs, 4 * lanes);
+  part.holds_row = quads <= kMostHeldQuads;
+  part.lane_quads = part.holds_row ? quads : 2;
   return part;
 }
 

@@ -24,16 +24,15 @@ void check_capability(uint32_t capability, uint32_t features, const std::string&
                    fmt::format("the module uses the capability {}; {}", capability_name(capability), advice));
 }
 
-void check_resource(const Resource& resource, const std::vector<std::vector<Buffer>>& buffers,
-                    const std::string& where) {
+void check_resource(const Resource& resource, const std::vector<Binding>& buffers, const std::string& where) {
   if (resource.set != 0 || resource.binding >= buffers.size() || !resource.is_storage_buffer) {
     throw InputError(where,
                      fmt::format("the module uses set {}, binding {} as the manifest does not declare it",
                                  resource.set, resource.binding));
   }
-  if (const Buffer& buffer = buffers[resource.binding].front(); resource.writable && !buffer.written) {
+  if (const Binding& binding = buffers[resource.binding]; resource.writable && !is_written(binding)) {
     throw InputError(where, fmt::format("the module can write to binding {}, declared as \"read {}\"",
-                                        resource.binding, buffer.name.text));
+                                        resource.binding, binding.front().name.text));
   }
 }
 
@@ -55,7 +54,7 @@ void check_constants(const std::set<uint32_t>& ids, const std::vector<Scalar>& c
 void check_contract(const Reflection& module, const Kernel& kernel, uint32_t features,
                     const std::string& where) {
   const Declarations declared = kernel.all_declarations();
-  const std::vector<std::vector<Buffer>> bindings = kernel.bindings();
+  const std::vector<Binding> bindings = kernel.bindings();
   for (const uint32_t capability : module.capabilities) check_capability(capability, features, where);
   for (const Resource& resource : module.resources) check_resource(resource, bindings, where);
   check_constants(module.constant_ids, declared.constants, where);

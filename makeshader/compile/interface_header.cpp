@@ -66,7 +66,7 @@ std::string buffer_views(const Buffer& buffer, size_t binding, uint32_t features
   return text;
 }
 
-std::string buffers(const std::vector<std::vector<Buffer>>& bindings, uint32_t features) {
+std::string buffers(const std::vector<Binding>& bindings, uint32_t features) {
   std::string text;
   for (size_t binding = 0; binding < bindings.size(); ++binding) {
     for (const Buffer& buffer : bindings[binding]) text += buffer_views(buffer, binding, features);

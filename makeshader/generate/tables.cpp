@@ -109,7 +109,7 @@ std::string call_definition(const Kernel& kernel, size_t first_variant) {
   add("", kernel.own);
 
   std::vector<std::string> buffers;
-  for (const std::vector<Buffer>& binding : kernel.bindings()) {
+  for (const Binding& binding : kernel.bindings()) {
     std::string& given = buffers.emplace_back();
     for (const Buffer& buffer : binding) {
       const std::string& field = buffer_fields[buffer.name.text];
@@ -137,10 +137,10 @@ std::string constant_name_table(const Kernel& kernel) {
 }
 
 std::string variant_row(const Kernel& kernel, const Variant& variant) {
-  const std::vector<std::vector<Buffer>> buffers = kernel.bindings();
+  const std::vector<Binding> buffers = kernel.bindings();
   uint32_t written = 0;
   for (size_t binding = 0; binding < buffers.size(); ++binding) {
-    if (buffers[binding].front().written) written |= 1u << binding;
+    if (is_written(buffers[binding])) written |= 1u << binding;
   }
   return fmt::format("    {{\"{}\", {:#x}, {:#b}, {:#018x}u, k{}Constants}},\n", variant.name,
                      variant.features, written, interface_hash(kernel, variant), struct_name(kernel));

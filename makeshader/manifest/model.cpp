@@ -21,16 +21,16 @@ Declarations Kernel::all_declarations() const {
   return all;
 }
 
-std::vector<std::vector<Buffer>> Kernel::bindings() const {
-  std::vector<std::vector<Buffer>> result;
+std::vector<Binding> Kernel::bindings() const {
+  std::vector<Binding> result;
   for (const Buffer& buffer : all_declarations().buffers) result.push_back({buffer});
   for (const Overlay& overlay : overlays) {
     const auto find = [&](const std::string& wanted) {
       const auto found =
           std::ranges::find(result, wanted, [](const auto& each) { return each.front().name.text; });
-      if (found == result.end() || found->front().written) {
+      if (found == result.end()) {
         throw InputError(overlay.guest.where,
-                         fmt::format("'{}' is not a read buffer with a binding of its own", wanted));
+                         fmt::format("'{}' is not a buffer with a binding of its own", wanted));
       }
       return found;
     };
@@ -42,12 +42,14 @@ std::vector<std::vector<Buffer>> Kernel::bindings() const {
   return result;
 }
 
+bool is_written(const Binding& binding) { return std::ranges::any_of(binding, &Buffer::written); }
+
 uint64_t interface_hash(const Kernel& kernel, const Variant& variant) {
   const Declarations all = kernel.all_declarations();
   std::string text = fmt::format("features {}\n", variant.features);
-  for (const std::vector<Buffer>& binding : kernel.bindings()) {
-    text += binding.front().written ? "buffer write" : "buffer read";
-    for (const Buffer& buffer : binding) text += " " + buffer.name.text;
+  for (const Binding& binding : kernel.bindings()) {
+    text += "buffer";
+    for (const Buffer& buffer : binding) text += (buffer.written ? " write " : " read ") + buffer.name.text;
     text += "\n";
   }
   for (const Scalar& parameter : all.parameters) {

@@ -27,6 +27,10 @@ struct Overlay {
   std::string host;
 };
 
+// The buffers that share one binding.
+using Binding = std::vector<Buffer>;
+bool is_written(const Binding& binding);
+
 // A push constant or a specialisation constant.
 struct Scalar {
   Name name;
@@ -66,7 +70,7 @@ struct Kernel {
   // The parts' declarations and then its own: the order of push constants and constant ids.
   Declarations all_declarations() const;
   // By binding: its buffer, then those that overlay it.
-  std::vector<std::vector<Buffer>> bindings() const;
+  std::vector<Binding> bindings() const;
 };
 
 struct Library {

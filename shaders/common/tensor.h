@@ -65,7 +65,7 @@ const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2, TYPE_Q8 = 3, TYPE_Q4 = 4;
     } else if (type == TYPE_F32) {                                                      \
       name##_u32x4[index / 4] = floatBitsToUint(values);                                \
     } else {                                                                            \
-      name##_u32x2[index / 4] = uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw)); \
+      name##_u32x2[index / 4] = pack_quad(values);                                      \
     }                                                                                   \
   }
 
@@ -79,10 +79,9 @@ vec4 first_of(vec4 values, int count, float rest) {
 
 float largest_of(vec4 values) { return max(max(values.x, values.y), max(values.z, values.w)); }
 
+uvec2 pack_quad(vec4 values) { return uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw)); }
 // Eight f16 values: what one invocation moves at a time for the matrix units.
-uvec4 pack_octet(vec4 low, vec4 high) {
-  return uvec4(packHalf2x16(low.xy), packHalf2x16(low.zw), packHalf2x16(high.xy), packHalf2x16(high.zw));
-}
+uvec4 pack_octet(vec4 low, vec4 high) { return uvec4(pack_quad(low), pack_quad(high)); }
 
 // The power of two that brings a row with this largest magnitude just under 2^15, where f16 keeps the most
 // of its smaller values. It and its inverse are both normal numbers.

@@ -15,8 +15,9 @@ const uint HELD_STEPS = STEPS;
 #include "prepare.h"
 
 const uint SUBGROUPS = WORKGROUP_SIZE / LANES;
-// Sums meet in shared memory, ROUND_BLOCKS blocks at a time. The padding avoids bank conflicts.
-const uint ROUND_ROWS = ROUND_BLOCKS * FRAGMENT_ROWS;
+// Sums meet in shared memory, ROUND_ROWS rows at a time: whole blocks, or all the rows that x has. The padding
+// avoids bank conflicts.
+const uint ROUND_BLOCKS = (ROUND_ROWS + FRAGMENT_ROWS - 1) / FRAGMENT_ROWS;
 const uint ROUND_STRIDE = HALVES * SUBGROUP_PAIRS + 2;
 shared vec2 round_sums[SUBGROUPS * ROUND_ROWS * ROUND_STRIDE];
 
@@ -28,7 +29,11 @@ shared float resident_scales[RESIDENT_ROWS + 1];
 uint first_row() { return workgroup_id().x * SUBGROUP_ROWS; }
 uint first_pair() { return workgroup_id().y * SUBGROUP_PAIRS; }
 
-void store_prepared(uint row, uint octet, uvec4 words) { resident_x[row * (RESIDENT_OCTETS + 1) + octet] = words; }
+void store_prepared(uint row, uint quad, uvec2 words) {
+  uint index = row * (RESIDENT_OCTETS + 1) + quad / 2;
+  resident_x[index][quad % 2 * 2] = words.x;
+  resident_x[index][quad % 2 * 2 + 1] = words.y;
+}
 
 void prepare_resident_rows() {
   uint lanes = WORKGROUP_SIZE / max(RESIDENT_ROWS, 1), row = invocation_id() / lanes;
@@ -47,6 +52,7 @@ uvec4 load_x_octet(uint step, uint row, uint octet) {
 void share_round(uint first_block) {
   [[unroll]] for (uint block = 0; block < ROUND_BLOCKS; ++block) FOR_EACH_PAIR_OF_A_BLOCK {
     uvec2 place = pair_place(block, fragment, element);
+    if (ROUND_ROWS < FRAGMENT_ROWS && place.x >= ROUND_ROWS) continue;
     uint row = first_row() + first_block * FRAGMENT_ROWS + place.x;
     vec4 values = pair_sums(first_block + block, fragment, element,
                             RESIDENT ? resident_scales[min(row, p.rows - 1)] : read_row_scale(row));
@@ -62,7 +68,7 @@ Addends first_addends;
 void store_round(uint round) {
   for (uint i = gl_LocalInvocationIndex; i < ROUND_ROWS * SUBGROUP_PAIRS; i += WORKGROUP_SIZE) {
     uvec2 place = uvec2(i / SUBGROUP_PAIRS, i % SUBGROUP_PAIRS);
-    uint row = first_row() + round * ROUND_ROWS + place.x, pair = first_pair() + place.y;
+    uint row = first_row() + round * ROUND_BLOCKS * FRAGMENT_ROWS + place.x, pair = first_pair() + place.y;
     if (row >= p.rows) break;
     vec4 total = vec4(0);
     [[unroll]] for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {

@@ -21,7 +21,7 @@ RowMeasure measures[LANE_ROWS];
 void accumulate_quad(uint first_row, uint chunk, uint k) {
   vec4 inputs[LANE_ROWS];
   [[unroll]] for (uint r = 0; r < LANE_ROWS; ++r) {
-    inputs[r] = load_normalised(measures[r], min(first_row + r, p.rows - 1), chunk * 16 + k);
+    inputs[r] = normalised(measures[r], load_quad(min(first_row + r, p.rows - 1), chunk * 16 + k));
   }
   [[unroll]] for (uint cell = 0; cell < PAIRS; ++cell) {
     [[unroll]] for (uint side = 0; side < 2; ++side) {

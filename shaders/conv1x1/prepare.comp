@@ -7,8 +7,8 @@
 #include "common/tensor.h"
 #include "prepare.h"
 
-void store_prepared(uint row, uint octet, uvec4 words) {
-  prepared_u32x4[row * divide_up(p.inputs, 16) * 2 + octet] = words;
+void store_prepared(uint row, uint quad, uvec2 words) {
+  prepared_u32x2[row * divide_up(p.inputs, 16) * 4 + quad] = words;
 }
 
 void main() {

@@ -65,13 +65,13 @@ uvec4 decode_octet(uvec4 stored, uint type, uint octet) {
   void store_##name##_octet(uint row, uint octet, uvec4 stored, vec4 low, vec4 high) {              \
     uint first = row * row_words(type, size);                                                       \
     if (type == TYPE_F32) {                                                                         \
-      name##_u32x4[row * (size / 4) + octet * 2] = floatBitsToUint(low);                            \
-      name##_u32x4[row * (size / 4) + octet * 2 + 1] = floatBitsToUint(high);                       \
+      new_##name##_u32x4[row * (size / 4) + octet * 2] = floatBitsToUint(low);                      \
+      new_##name##_u32x4[row * (size / 4) + octet * 2 + 1] = floatBitsToUint(high);                 \
     }                                                                                               \
-    if (type == TYPE_F16) name##_u32x4[row * (size / 8) + octet] = stored;                          \
-    if (type == TYPE_Q8) name##_u32x2[first / 2 + octet] = stored.xy;                               \
-    if (type == TYPE_Q4) name##_u32[first + octet] = stored.x;                                      \
-    if (is_quantised(type) && octet % 8 == 0) name##_u32[first + code_words(type, size) + octet / 8] = stored.z; \
+    if (type == TYPE_F16) new_##name##_u32x4[row * (size / 8) + octet] = stored;                    \
+    if (type == TYPE_Q8) new_##name##_u32x2[first / 2 + octet] = stored.xy;                         \
+    if (type == TYPE_Q4) new_##name##_u32[first + octet] = stored.x;                                \
+    if (is_quantised(type) && octet % 8 == 0) new_##name##_u32[first + code_words(type, size) + octet / 8] = stored.z; \
   }
 DEFINE_CACHE(k, K_TYPE, HEAD_SIZE)
 DEFINE_CACHE(v, V_TYPE, VALUE_SIZE)

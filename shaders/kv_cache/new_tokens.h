@@ -72,8 +72,10 @@ Octet take_octet(Head head) {
   uint channel = lane_octet() * 8;
   Octet octet = Octet(load_head_quad(channel, true), load_head_quad(channel + 4, true), uvec4(0));
   if (QK_GAMMA_TYPE != TYPE_NONE) {
-    vec4 squares = squares_across(merge_squares(squares_of(octet.low), squares_of(octet.high)), 1, HEAD_LANES);
-    head_factors = rms_factors(squares, HEAD_SIZE, p.qk_root_eps);
+    float largest = Q_TYPE == TYPE_F16 ? 1 : largest_of(max_across(max(abs(octet.low), abs(octet.high)), 1, HEAD_LANES));
+    float gain = gain_for_squares(Q_TYPE, largest, p.qk_root_eps);
+    vec4 squares = sum_across(vec4(gained_squares(octet.low, gain) + gained_squares(octet.high, gain)), 1, HEAD_LANES);
+    head_factors = rms_factors(gain, squares.x, HEAD_SIZE, p.qk_root_eps);
   }
   vec4 low = rotated_quad(position_of(head), channel), high = rotated_quad(position_of(head), channel + 4);
   if (head.kind != VALUE) octet = Octet(low, high, uvec4(0));

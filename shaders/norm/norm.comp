@@ -13,8 +13,6 @@ void main() {
   uint row = item_of(LANES);
   RowMeasure measure = measure_row(min(row, p.rows - 1), LANES);
   if (row >= p.rows) return;
-  for (uint channel = invocation_id() % LANES * 4; channel < p.inputs; channel += LANES * 4) {
-    store_y_quad(row * p.inputs + channel, channels_from(channel), INPUT_ALIGNMENT >= 4,
-                 load_normalised(measure, row, channel));
-  }
+  FOR_EACH_QUAD(row, LANES, store_y_quad(row * p.inputs + quad.channel, channels_from(quad.channel),
+                                         INPUT_ALIGNMENT >= 4, normalised(measure, quad));)
 }

@@ -13,64 +13,87 @@ DEFINE_LOADS(beta, BETA_TYPE)
 struct RowMeasure {
   float pivot, mean;
   vec2 factors;
-  float bound;  // On the magnitudes that load_normalised gives.
+  float bound;  // On the magnitudes of the normalised row.
+};
+
+// Four channels of x and of the norm's parameters.
+struct Quad {
+  uint channel;
+  vec4 x, gamma, beta;
 };
 
 int channels_from(uint channel) { return INPUT_ALIGNMENT == 16 ? 4 : int(p.inputs) - int(channel); }
 
-vec4 load_centred(RowMeasure measure, uint row, uint channel) {
-  vec4 values = load_input(row, channel);
-  if (NORM != NORM_LAYER) return values;
-  precise vec4 centred = values * 0.5 - measure.pivot - measure.mean;
-  return first_of(centred, channels_from(channel), 0);
+Quad load_quad(uint row, uint channel) {
+  Quad quad = Quad(channel, load_input(row, channel), vec4(1), vec4(0));
+  if (GAMMA_TYPE != TYPE_NONE) quad.gamma = load_gamma_quad(channel, channels_from(channel), INPUT_ALIGNMENT >= 4);
+  if (BETA_TYPE != TYPE_NONE) quad.beta = load_beta_quad(channel, channels_from(channel), INPUT_ALIGNMENT >= 4);
+  return quad;
 }
 
-vec4 load_gammas(uint channel) {
-  return GAMMA_TYPE == TYPE_NONE ? vec4(1) : load_gamma_quad(channel, channels_from(channel), INPUT_ALIGNMENT >= 4);
+vec4 centred(RowMeasure measure, Quad quad) {
+  if (NORM != NORM_LAYER) return quad.x;
+  precise vec4 values = quad.x * 0.5 - measure.pivot - measure.mean;
+  return first_of(values, channels_from(quad.channel), 0);
 }
 
-vec4 load_betas(uint channel) {
-  return BETA_TYPE == TYPE_NONE ? vec4(0) : load_beta_quad(channel, channels_from(channel), INPUT_ALIGNMENT >= 4);
+vec4 normalised(RowMeasure measure, Quad quad) {
+  if (NORM == NORM_NONE) return quad.x;
+  vec4 values = apply_factors(centred(measure, quad), measure.factors) * quad.gamma;
+  return BETA_TYPE == TYPE_NONE ? values : values + quad.beta;
 }
 
-// Visits a lane's quads of a row, LANE_QUADS at a time so that their loads overlap. Where `exists` is false,
-// `channel` repeats the last quad's.
-#define FOR_EACH_QUAD(lane, lanes, body)                                           \
-  for (uint first = (lane) * 4; first < p.inputs; first += (lanes) * LANE_QUADS * 4) { \
-    [[unroll]] for (uint i = 0; i < LANE_QUADS; ++i) {                             \
-      uint wanted = first + i * (lanes) * 4, channel = min(wanted, (p.inputs - 1) / 4 * 4); \
-      bool exists = wanted == channel;                                             \
-      body                                                                         \
-    }                                                                              \
+// A lane loads LANE_QUADS of a row at a time. With HOLDS_ROW that is all of its share, which is loaded once.
+Quad held_quads[LANE_QUADS];
+
+// Past the row's end, the last quad repeats.
+void hold_quads(uint row, uint lanes, uint first) {
+  [[unroll]] for (uint i = 0; i < LANE_QUADS; ++i) {
+    held_quads[i] = load_quad(row, min(first + i * lanes * 4, (p.inputs - 1) / 4 * 4));
+  }
+}
+
+// `lanes` neighbouring invocations share the row. Call this, or measure_row, before FOR_EACH_QUAD.
+void start_row(uint row, uint lanes) {
+  if (HOLDS_ROW) hold_quads(row, lanes, invocation_id() % lanes * 4);
+}
+
+#define FOR_EACH_QUAD(row, lanes, body)                           \
+  {                                                               \
+    uint first = invocation_id() % (lanes) * 4;                   \
+    do {                                                          \
+      if (!HOLDS_ROW) hold_quads(row, lanes, first);              \
+      [[unroll]] for (uint i = 0; i < LANE_QUADS; ++i) {          \
+        Quad quad = held_quads[i];                                \
+        if (first + i * (lanes) * 4 < p.inputs) { body }          \
+      }                                                           \
+      first += (lanes) * LANE_QUADS * 4;                          \
+    } while (!HOLDS_ROW && first < p.inputs);                     \
   }
 
-// A reduction: `lanes` neighbouring invocations share the row.
+// A reduction.
 RowMeasure measure_row(uint row, uint lanes) {
-  uint lane = invocation_id() % lanes;
+  start_row(row, lanes);
   RowMeasure measure = RowMeasure(0, 0, vec2(1), 0);
   if (NORM == NORM_LAYER) {
     measure.pivot = load_input(row, 0).x * 0.5;
-    vec4 means = vec4(0);
-    FOR_EACH_QUAD(lane, lanes, means += load_centred(measure, row, channel) * (float(exists) / p.inputs);)
-    measure.mean = dot(sum_across(means, 1, lanes), vec4(1));
+    float mean = 0;
+    FOR_EACH_QUAD(row, lanes, mean += dot(centred(measure, quad), vec4(1.0 / p.inputs));)
+    measure.mean = sum_across(vec4(mean), 1, lanes).x;
   }
 
-  vec4 state = vec4(0);
-  FOR_EACH_QUAD(lane, lanes, {
-    vec4 quad = squares_of(load_centred(measure, row, channel));
-    state = merge_squares(state, vec4(quad.x, exists ? quad.y : 0, largest_of(abs(load_gammas(channel))),
-                                      largest_of(abs(load_betas(channel)))));
-  })
-  state = squares_across(state, 1, lanes);
+  vec3 largest = vec3(0);
+  FOR_EACH_QUAD(row, lanes, largest = max(largest, vec3(largest_of(abs(centred(measure, quad))),
+                                                        largest_of(abs(quad.gamma)), largest_of(abs(quad.beta))));)
+  largest = max_across(largest.xyzz, 1, lanes).xyz;
 
-  if (NORM != NORM_NONE) measure.factors = rms_factors(state, p.inputs, p.root_eps * (NORM == NORM_LAYER ? 0.5 : 1));
-  measure.bound = apply_factors(state, measure.factors).x * state.z + state.w;
+  if (NORM != NORM_NONE) {
+    float root_eps = p.root_eps * (NORM == NORM_LAYER ? 0.5 : 1);
+    float gain = gain_for_squares(X_TYPE, largest.x, root_eps), squares = 0;
+    FOR_EACH_QUAD(row, lanes, squares += gained_squares(centred(measure, quad), gain);)
+    measure.factors = rms_factors(gain, sum_across(vec4(squares), 1, lanes).x, p.inputs, root_eps);
+  }
+  measure.bound = apply_factors(largest.xxxx, measure.factors).x * (GAMMA_TYPE == TYPE_NONE ? 1 : largest.y) +
+                  (BETA_TYPE == TYPE_NONE ? 0 : largest.z);
   return measure;
-}
-
-vec4 load_normalised(RowMeasure measure, uint row, uint channel) {
-  vec4 values = load_centred(measure, row, channel);
-  if (NORM == NORM_NONE) return values;
-  values = apply_factors(values, measure.factors) * load_gammas(channel);
-  return BETA_TYPE == TYPE_NONE ? values : values + load_betas(channel);
 }

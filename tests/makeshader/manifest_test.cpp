@@ -35,7 +35,7 @@ TEST_F(Manifest, FaultsGetFileLineAndCause) {
            {"[parts.other]\nbuffers = ['x']", R"(cannot read "x")"},
            {R"(constants = ["uint N = -1"])", "the default of 'N' is -1"},
            {R"(overlays = ["a"])", R"(cannot read "a")"},
-           {"parts = ['weights']\noverlays = ['weights on weights']", "'weights' is not a read buffer"},
+           {"parts = ['weights']\noverlays = ['weights on weights']", "'weights' is not a buffer"},
            {R"([kernels.other])", "'other' has no 'source'"},
            {"[kernels.other]\nsource = 'gone.comp'", "the 'source' shaders/extra/gone.comp does not exist"},
            {R"(parameters = ["uint 2d"])", "'2d' is not a name"},
