@@ -55,8 +55,8 @@ uint tile_row_of(uint slot) {
 
 // Combines the lanes that share a row.
 float across_row(float value, bool is_sum) {
-  [[unroll]] for (uint column = 1; column < SIDE; column *= 2) {
-    uint distance = index_of(0, column, LANE_MAP);
+  [[unroll]] for (uint bit = 0; bit < 4; ++bit) {
+    uint distance = index_of(0, 1u << bit, LANE_MAP);
     if (distance == 0) continue;
     float other = subgroupShuffleXor(value, distance);
     value = is_sum ? value + other : max(value, other);

@@ -31,16 +31,21 @@ shared uint finished_splits;
 void merge_if_last() {
   if (!MERGES || working_splits == 1) return;
   uint counter = (workgroup_id().y * p.batch + sequence) * p.kv_heads + kv_head;
-  memoryBarrierBuffer();
+  groupMemoryBarrier();
   barrier();
+  // One invocation's fences serve the whole workgroup.
   if (gl_LocalInvocationIndex == 0) {
+    memoryBarrierBuffer();
     finished_splits = atomicAdd(counters_u32[counter], 1) + 1;
-    if (finished_splits == working_splits) counters_u32[counter] = 0;
+    if (finished_splits == working_splits) {
+      memoryBarrierBuffer();
+      counters_u32[counter] = 0;
+    }
   }
+  groupMemoryBarrier();
   barrier();
   if (finished_splits != working_splits) return;
 
-  memoryBarrierBuffer();
   for (uint i = gl_LocalInvocationIndex; i < (last_row + 1 - first_row) * VALUE_QUADS; i += WORKGROUP_SIZE) {
     uint row = tensor_row(first_row + i / VALUE_QUADS), quad = i % VALUE_QUADS;
     store_joined(row, quad, join_splits(row, quad, 0, 1, working_splits));

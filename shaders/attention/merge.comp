@@ -13,8 +13,7 @@ void main() {
   uint row = item_of(SPLIT_LANES) / VALUE_QUADS, quad = item_of(SPLIT_LANES) % VALUE_QUADS;
 
   Joined joined = join_splits(row, quad, lane, SPLIT_LANES, row < p.rows ? p.splits : 0);
-  [[unroll]] for (uint distance = 1; distance < SPLIT_LANES; distance *= 2) {
-    joined = join(joined, Joined(exchange(vec4(joined.state, 0, 0), distance).xy, exchange(joined.values, distance)));
-  }
+  FOR_EACH_DISTANCE(1, SPLIT_LANES, joined = join(joined, Joined(exchange(joined.state.xyxy, distance).xy,
+                                                                  exchange(joined.values, distance)));)
   if (lane == 0 && row < p.rows) store_joined(row, quad, joined);
 }

@@ -1,5 +1,6 @@
 // Reductions across a workgroup: all that differs between the subgroup and nosubgroup paths.
 // Every invocation of the workgroup must make each call.
+#include "unroll.h"
 
 // A kernel that may have nothing to reduce can size this itself.
 #ifndef EXCHANGE_SLOTS
@@ -16,9 +17,11 @@ uint invocation_id() {
                               : gl_LocalInvocationIndex;
 }
 uint shuffle_lanes() { return subgroups_are_full() ? gl_SubgroupSize : 1; }
+vec4 shuffle(vec4 value, uint distance) { return subgroupShuffleXor(value, distance); }
 #else
 uint invocation_id() { return gl_LocalInvocationIndex; }
 uint shuffle_lanes() { return 1; }
+vec4 shuffle(vec4 value, uint distance) { return value; }
 #endif
 
 // Along the grid's x, where `lanes` neighbouring invocations share an item.
@@ -33,27 +36,22 @@ vec4 value_of_invocation(vec4 value, uint invocation) {
 
 // The value of invocation (invocation_id() ^ distance), for a power of two.
 vec4 exchange(vec4 value, uint distance) {
-#ifdef KILN_HAS_SUBGROUP_SHUFFLE
-  if (distance < shuffle_lanes()) return subgroupShuffleXor(value, distance);
-#endif
+  if (distance < shuffle_lanes()) return shuffle(value, distance);
   return value_of_invocation(value, invocation_id() ^ distance);
 }
 
 // Defines name(value, stride, span), which combines the invocations that are a multiple of `stride` apart
 // within each aligned run of `span`. Once each subgroup has its result, they all take a copy of each other's
 // and shuffle again, which saves a trip through shared memory for every further step.
-#define DEFINE_REDUCTION(name, combine)                                                              \
-  vec4 name(vec4 value, uint stride, uint span) {                                                    \
-    uint shrink = 1;                                                                                 \
-    [[unroll]] for (uint distance = stride; distance < span; distance *= 2) {                        \
-      if (stride == 1 && distance == shuffle_lanes() && span <= distance * distance) {               \
-        uint id = invocation_id();                                                                   \
-        value = value_of_invocation(value, id / span * span + id % (span / distance) * distance);    \
-        shrink = distance;                                                                           \
-      }                                                                                              \
-      value = combine(value, exchange(value, distance / shrink));                                    \
-    }                                                                                                \
-    return value;                                                                                    \
+#define DEFINE_REDUCTION(name, combine)                                                                 \
+  vec4 name(vec4 value, uint stride, uint span) {                                                       \
+    uint lanes = shuffle_lanes();                                                                       \
+    bool gathers = stride == 1 && span > lanes && span <= lanes * lanes;                                \
+    FOR_EACH_DISTANCE(stride, gathers ? lanes : span, value = combine(value, exchange(value, distance));) \
+    if (!gathers) return value;                                                                         \
+    value = value_of_invocation(value, invocation_id() / span * span + invocation_id() * lanes % span); \
+    FOR_EACH_DISTANCE(1, span / lanes, value = combine(value, shuffle(value, distance));)               \
+    return value;                                                                                       \
   }
 
 vec4 add(vec4 first, vec4 second) { return first + second; }

@@ -1,12 +1,27 @@
+// Loops that no driver can decline to unroll. A register array that a rolled loop indexes moves to memory, at
+// several times the cost.
+#ifndef UNROLL_H
+#define UNROLL_H
+
 // Calls function(0) to function(count - 1), for a constant count of at most 16. Drivers ignore [[unroll]] past
-// some size, and a register array that such a loop indexes then moves to memory, at ten times the cost.
+// some size.
 #define CALL_FOUR(function, first, count)       \
   if (first < (count)) function(first);         \
   if (first + 1 < (count)) function(first + 1); \
   if (first + 2 < (count)) function(first + 2); \
   if (first + 3 < (count)) function(first + 3);
-#define CALL_UNROLLED(function, count)                               \
-  {                                                                  \
-    CALL_FOUR(function, 0u, count) CALL_FOUR(function, 4u, count)    \
-    CALL_FOUR(function, 8u, count) CALL_FOUR(function, 12u, count)   \
+#define CALL_UNROLLED(function, count)                             \
+  {                                                                \
+    CALL_FOUR(function, 0u, count) CALL_FOUR(function, 4u, count)  \
+    CALL_FOUR(function, 8u, count) CALL_FOUR(function, 12u, count) \
   }
+
+// Runs `body` for each power of two, `distance`, from `first` to before `end`, which is at most 1024. Drivers
+// ignore [[unroll]] on a counter that doubles, and then on every loop around it.
+#define FOR_EACH_DISTANCE(first, end, body)                \
+  [[unroll]] for (uint level = 0; level < 10; ++level) {   \
+    uint distance = 1u << level;                           \
+    if (distance >= (first) && distance < (end)) { body }  \
+  }
+
+#endif

@@ -37,28 +37,30 @@ void put_in_order(uint early, uint late) {
   items[late] = first;
 }
 
+uint runs_apart(uint gap) { return SLOTS >> findMSB(gap); }
+
 // One step on the runs that start `gap` apart: each slot meets the one whose index differs by `flip`, the
 // highest bit of which is `distance`.
 void compare_within_runs(uint gap, uint distance, uint flip) {
   barrier();
-  for (uint i = gl_LocalInvocationIndex; i < SLOTS / gap * RUN / 2; i += WORKGROUP_SIZE) {
-    uint place = i / distance * distance * 2 + i % distance, early = place / RUN * gap + place % RUN;
+  for (uint i = gl_LocalInvocationIndex; i < runs_apart(gap) * RUN / 2; i += WORKGROUP_SIZE) {
+    uint place = i + (i & ~(distance - 1)), early = place / RUN * gap + place % RUN;
     put_in_order(early, early ^ flip);
   }
 }
 
 void select_best_run() {
-  [[unroll]] for (uint size = 2; size <= RUN; size *= 2) {
+  for (uint size = 2; size <= RUN; size *= 2) {
     compare_within_runs(RUN, size / 2, size - 1);
-    [[unroll]] for (uint distance = size / 4; distance > 0; distance /= 2) compare_within_runs(RUN, distance, distance);
+    for (uint distance = size / 4; distance > 0; distance /= 2) compare_within_runs(RUN, distance, distance);
   }
-  [[unroll]] for (uint gap = 2 * RUN; gap <= SLOTS; gap *= 2) {
+  for (uint gap = 2 * RUN; gap <= SLOTS; gap *= 2) {
     barrier();
-    for (uint i = gl_LocalInvocationIndex; i < SLOTS / gap * RUN; i += WORKGROUP_SIZE) {
+    for (uint i = gl_LocalInvocationIndex; i < runs_apart(gap) * RUN; i += WORKGROUP_SIZE) {
       uint early = i / RUN * gap + i % RUN;
       put_in_order(early, (early + gap / 2) ^ (RUN - 1));
     }
-    [[unroll]] for (uint distance = RUN / 2; distance > 0; distance /= 2) compare_within_runs(gap, distance, distance);
+    for (uint distance = RUN / 2; distance > 0; distance /= 2) compare_within_runs(gap, distance, distance);
   }
   barrier();
 }
