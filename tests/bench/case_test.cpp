@@ -115,17 +115,18 @@ TEST(Recipes, ALabelIsTheArgumentsThatRemakeItsRecipe) {
 // What a perfect kernel would write. The main output comes last, since its golden may read the others.
 Tensors golden_outputs(const Problem& problem) {
   Tensors written;
-  const std::vector<Output> outputs = problem.outputs();
-  for (auto output = outputs.rbegin(); output != outputs.rend(); ++output) {
-    const Tensor* before = problem.data().find(output->name);
-    Tensor values = output->logical(before != nullptr ? *before : Tensor(output->type, output->shape));
-    for (const ExpectedElement& element : output->golden({}, written)) {
+  std::vector<Output> outputs = problem.outputs();
+  std::ranges::reverse(outputs);
+  for (const Output& output : outputs) {
+    const Tensor* before = problem.data().find(output.name);
+    Tensor values = output.logical(before != nullptr ? *before : Tensor(output.type, output.shape));
+    for (const ExpectedElement& element : output.golden({}, written)) {
       values.set(element.index, element.value);
-      if (output->tolerance == Tolerance::kNone || std::isfinite(values.at(element.index))) continue;
-      ADD_FAILURE() << problem.data().op << " has a case whose " << output->name << " is not finite";
+      if (output.tolerance == Tolerance::kNone || std::isfinite(values.at(element.index))) continue;
+      ADD_FAILURE() << problem.data().op << " has a case whose " << output.name << " is not finite";
       break;
     }
-    written[output->name] = values;
+    written[output.name] = values;
   }
   return written;
 }
