@@ -15,6 +15,7 @@ constexpr auto kCautiousTiles = std::to_array<MatrixTile>({
     {kDirect, 2, 1, 1, 4},
     {kStaged, 4, 1, 1, 4},
 });
+constexpr auto kCautiousResidentTiles = std::to_array<MatrixTile>({{kDirect, 1, 1, 1, 4}});
 constexpr MatrixCosts kCautiousCosts = {.workgroup = 2000,
                                         .turn = 500,
                                         .multiply_add = 0.01,
@@ -28,14 +29,23 @@ constexpr MatrixCosts kCautiousCosts = {.workgroup = 2000,
                                         .prepare = 20000,
                                         .resident_input = 0.2};
 
-// Chosen and fitted on an H100, from 6900 timings of 100 shapes.
+// Chosen and fitted on an H100, over about 120 shapes.
 constexpr auto kNvidiaTiles = std::to_array<MatrixTile>({
-    {kDirect, 1, 1, 1, 16}, {kDirect, 1, 1, 1, 32}, {kDirect, 1, 1, 2, 32}, {kDirect, 1, 2, 1, 8},
-    {kDirect, 1, 2, 1, 32}, {kDirect, 2, 1, 1, 8},  {kDirect, 2, 1, 2, 16}, {kDirect, 2, 4, 2, 8},
-    {kDirect, 4, 1, 2, 4},  {kDirect, 4, 2, 1, 8},  {kDirect, 4, 2, 2, 4},  {kDirect, 4, 2, 2, 8},
-    {kDirect, 4, 2, 2, 16}, {kDirect, 4, 4, 2, 4},  {kDirect, 8, 4, 2, 4},  {kDirect, 8, 4, 2, 8},
-    {kStaged, 4, 1, 2, 4},  {kStaged, 4, 2, 2, 4},  {kStaged, 8, 1, 1, 4},  {kStaged, 8, 1, 2, 8},
-    {kStaged, 8, 2, 2, 4},  {kStaged, 8, 2, 2, 8},  {kStaged, 16, 2, 1, 8},
+    {kDirect, 1, 1, 1, 16}, {kDirect, 1, 1, 1, 32}, {kDirect, 1, 1, 2, 16}, {kDirect, 1, 1, 2, 32},
+    {kDirect, 1, 2, 1, 8},  {kDirect, 1, 2, 1, 32}, {kDirect, 2, 1, 1, 8},  {kDirect, 2, 1, 2, 16},
+    {kDirect, 2, 4, 2, 8},  {kDirect, 4, 1, 2, 4},  {kDirect, 4, 2, 1, 8},  {kDirect, 4, 2, 2, 4},
+    {kDirect, 4, 2, 2, 8},  {kDirect, 4, 2, 2, 16}, {kDirect, 4, 4, 2, 4},  {kDirect, 8, 4, 2, 4},
+    {kDirect, 8, 4, 2, 8},  {kStaged, 4, 1, 2, 4},  {kStaged, 4, 2, 2, 4},  {kStaged, 6, 2, 2, 4},
+    {kStaged, 8, 1, 1, 4},  {kStaged, 8, 1, 2, 8},  {kStaged, 8, 2, 2, 4},  {kStaged, 8, 2, 2, 8},
+    {kStaged, 8, 3, 2, 8},  {kStaged, 16, 2, 1, 8},
+});
+constexpr auto kNvidiaResidentTiles = std::to_array<MatrixTile>({
+    {kDirect, 1, 1, 2, 8},
+    {kDirect, 1, 1, 4, 8},
+    {kDirect, 1, 2, 2, 4},
+    {kDirect, 1, 2, 2, 8},
+    {kDirect, 1, 4, 1, 8},
+    {kDirect, 1, 8, 1, 8},
 });
 constexpr MatrixCosts kNvidiaCosts = {.workgroup = 1190,
                                       .turn = 194,
@@ -49,10 +59,12 @@ constexpr MatrixCosts kNvidiaCosts = {.workgroup = 1190,
                                       .finish = 1460,
                                       .partial_sum = 1.75e-3,
                                       .prepare = 3000,
-                                      .resident_input = 0.1};
+                                      .resident_input = 0.2};
 
-constexpr Profile kGeneric = {
-    .name = "generic", .matrix_tiles = kCautiousTiles, .matrix_costs = kCautiousCosts};
+constexpr Profile kGeneric = {.name = "generic",
+                              .matrix_tiles = kCautiousTiles,
+                              .resident_tiles = kCautiousResidentTiles,
+                              .matrix_costs = kCautiousCosts};
 
 constexpr std::array kVendorProfiles = {
     Profile{.name = "nvidia",
@@ -66,8 +78,8 @@ constexpr std::array kVendorProfiles = {
             .decode_subgroups = 12,
             .prefill_subgroups = 8,
             .deep_prefetch = true,
-            .merged_quads = 64,
             .matrix_tiles = kNvidiaTiles,
+            .resident_tiles = kNvidiaResidentTiles,
             .matrix_costs = kNvidiaCosts},
     // Mesa 26.2 advertises matrices at subgroups of 16 too, and crashes on them. Small tiles compile faster.
     Profile{.name = "lavapipe",
@@ -77,8 +89,8 @@ constexpr std::array kVendorProfiles = {
             .matrix_subgroup_size = 8,
             .workgroup_size = 32,
             .portable_sums = 8,
-            .merged_quads = 64,
             .matrix_tiles = kCautiousTiles,
+            .resident_tiles = kCautiousResidentTiles,
             .matrix_costs = kCautiousCosts},
 };
 

@@ -59,12 +59,13 @@ struct Profile {
   uint32_t prefill_subgroups = 4;
   // Whether registers are plenty enough to keep a tile of both keys and values in flight.
   bool deep_prefetch = false;
-  // The most quads of attention's splits that one invocation joins, in place of a second dispatch. 0 where
-  // workgroups are not known to see each other's writes.
-  uint32_t merged_quads = 0;
+  // The most quads of attention's splits that one invocation joins, in place of a second dispatch.
+  uint32_t merged_quads = 16;
 
   // The planner takes the cheapest. A short list keeps pipelines few.
   std::span<const MatrixTile> matrix_tiles;
+  // The same for workgroups that prepare x for themselves. None is staged.
+  std::span<const MatrixTile> resident_tiles;
   MatrixCosts matrix_costs;
 };
 

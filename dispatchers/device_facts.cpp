@@ -14,9 +14,9 @@ uint32_t DeviceFacts::workgroup_size() const {
   return std::bit_floor(std::min(std::max(profile().workgroup_size, subgroup_size), max_workgroup_size));
 }
 
-uint32_t DeviceFacts::lanes_for_rows(uint32_t rows, uint32_t quads) const {
+uint32_t DeviceFacts::row_lanes(uint32_t quads) const {
   const uint32_t most = std::min({profile().unit_invocations, max_workgroup_size, shared_memory / 32});
-  return std::min(std::bit_ceil(divide_up(quads, rows <= units() ? 2 : 4)), std::bit_floor(most));
+  return std::min(std::bit_ceil(divide_up(quads, 4)), std::bit_floor(most));
 }
 
 std::string DeviceFacts::probe_obstacle() const {

@@ -33,8 +33,8 @@ struct DeviceFacts {
   uint32_t busy_invocations() const { return units() * profile().unit_invocations; }
   // The profile's choice, as a power of two within the device's limit.
   uint32_t workgroup_size() const;
-  // Invocations that should share a row of `quads` which they reduce: more where the rows are few.
-  uint32_t lanes_for_rows(uint32_t rows, uint32_t quads) const;
+  // Invocations that should share a row of `quads` which they reduce.
+  uint32_t row_lanes(uint32_t quads) const;
 
   // Why the probe must not run; empty if it may.
   std::string probe_obstacle() const;

@@ -21,6 +21,7 @@ const shaders::SquarePart& choose_square(const DeviceFacts& device) {
 
 // The most value steps that shaders/common/unroll.h unrolls.
 constexpr uint32_t kMostValueSteps = 16;
+constexpr uint32_t kMostShortKeys = 1024;
 
 struct Tile {
   uint32_t side = 0;
@@ -45,7 +46,11 @@ Tile choose_tile(const Problem& problem, const shaders::SquarePart& square, cons
   const uint32_t sum_fragments = std::max(device.profile().attention_sums / lane_elements, 1u);
   const uint32_t value_steps = divide_up(desc.value_size, square.side);
   const uint32_t most_subgroups = std::max(device.workgroup_size() / square.lanes, 1u);
-  const uint32_t row_fragments = std::bit_ceil(divide_up(problem.rows(), square.side));
+  // A few fragments of rows on a short cache do better as more workgroups than as one tile.
+  const bool is_small = problem.rows() <= 4 * square.side &&
+                        problem.visible_keys(problem.rows()) <= kMostShortKeys &&
+                        uint64_t{desc.batch} * desc.kv_heads * 4 <= device.units();
+  const uint32_t row_fragments = is_small ? 1 : std::bit_ceil(divide_up(problem.rows(), square.side));
 
   // Four subgroups keep the loads wide. Values are divided where rows are too few, or the sums too many.
   Tile tile{.side = square.side};
@@ -89,14 +94,16 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
 
   const uint32_t size = subgroups * square.lanes;
   const auto call = [=](const SharedParts& parts) {
+    using Variant = shaders::AttentionCoopmat::Variant;
+    const bool appends = parts.tile.fresh_tokens != 0;
     const shaders::AttentionCoopmat kernel{.workgroup_size = size,
                                            .square = square,
                                            .fragments = tile.fragments,
                                            .value_subgroups = tile.value_subgroups,
                                            .tile_keys = tile.keys(),
                                            .deep_prefetch = deep_prefetch,
-                                           .appending_slots = parts.tile.fresh_tokens == 0 ? 1 : size};
-    return parts.fill(kernel).call();
+                                           .appending_slots = appends ? size : 1};
+    return parts.fill(kernel).call(appends ? Variant::appending : Variant::plain);
   };
   const uint32_t unit_subgroups =
       tile.row_subgroups == 1 ? device.profile().decode_subgroups : device.profile().prefill_subgroups;
@@ -105,6 +112,7 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
           .tile_keys = tile.keys(),
           .shared_memory = tile.shared_memory(problem.desc),
           .appending_memory = reduce_memory(size),
+          .can_merge = true,
           .busy_workgroups = device.units() * std::max(unit_subgroups / subgroups, 1u),
           .call = call};
 }

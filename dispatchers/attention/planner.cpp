@@ -1,58 +1,10 @@
 #include "dispatchers/attention/planner.h"
 
-#include <algorithm>
-#include <bit>
-
 #include "dispatchers/attention/appending.h"
-#include "dispatchers/error.h"
+#include "dispatchers/attention/splits.h"
 
 namespace kiln::attention {
 namespace {
-
-constexpr uint32_t kMaxSplits = 256;
-// Splits that an invocation loads at a time.
-constexpr uint32_t kMostJoinedSplits = 8;
-
-// Only a grid too small for the device is split, so scratch is bounded by the device and not by the shape.
-uint32_t preferred_splits(const Problem& problem, const TiledKernel& kernel, uint64_t workgroups) {
-  const uint32_t keys = problem.visible_keys(kernel.tile_rows);
-  if (keys <= kMostUnsplitKeys) return 1;
-  const uint32_t tiles = divide_up(keys, kernel.tile_keys);
-  const auto splits =
-      static_cast<uint32_t>(std::clamp<uint64_t>(kernel.busy_workgroups / workgroups, 1, tiles));
-  return divide_up(tiles, divide_up(tiles, splits));
-}
-
-void merge_splits(const Problem& problem, const DeviceFacts& device, pack::BufferRef partials,
-                  uint32_t splits, OpPlan& plan) {
-  const uint32_t rows = problem.desc.batch * problem.desc.queries * problem.desc.heads;
-  const uint32_t quads = rows * problem.value_quads();
-  const uint32_t size = std::min(device.workgroup_size(), 128u);
-  const uint32_t lanes =
-      std::bit_floor(std::clamp(device.busy_invocations() / quads, 1u, std::min(std::bit_ceil(splits), 32u)));
-  const uint32_t joined = std::min(std::bit_ceil(divide_up(splits, lanes)), kMostJoinedSplits);
-  const shaders::AttentionMerge kernel{.workgroup_size = size,
-                                       .heads = problem.heads_part(),
-                                       .result = problem.result_part(splits, joined),
-                                       .partials = partials,
-                                       .rows = rows,
-                                       .split_lanes = lanes};
-  plan.dispatches.push_back(
-      {portable_call(kernel, plan.path), linear_grid(quads, size / lanes), reduce_memory(size)});
-}
-
-// Whether the last split of each tile joins them all, which saves a dispatch while there is little to join.
-bool merges_itself(const Problem& problem, const TiledKernel& kernel, uint64_t tiles, uint32_t splits,
-                   const DeviceFacts& device, Choices& choices) {
-  const bool is_possible = splits > 1 && tiles <= kCounterCount && device.profile().merged_quads != 0;
-  const uint32_t turns =
-      divide_up(std::min(problem.rows(), kernel.tile_rows) * problem.value_quads(), kernel.workgroup_size);
-  const bool merges =
-      choices.flag("merges_itself", is_possible && turns * round_up(splits, kMostJoinedSplits) <=
-                                                       device.profile().merged_quads);
-  require_support(is_possible || !merges, "this kernel cannot merge these splits itself");
-  return merges;
-}
 
 void dispatch_tiles(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
   const kiln_attention_desc& desc = problem.desc;
@@ -60,13 +12,11 @@ void dispatch_tiles(const Problem& problem, const DeviceFacts& device, Choices& 
                                  ? tile_coopmat(problem, device, choices)
                                  : tile_portable(problem, device, choices, plan.path);
   const uint32_t row_tiles = divide_up(problem.rows(), kernel.tile_rows);
-  const uint64_t workgroups = uint64_t{desc.batch} * desc.kv_heads * row_tiles;
-  const uint32_t splits = choices.count("splits", preferred_splits(problem, kernel, workgroups), kMaxSplits);
-
-  const bool merges = merges_itself(problem, kernel, workgroups, splits, device, choices);
+  const uint64_t tiles = uint64_t{desc.batch} * desc.kv_heads * row_tiles;
+  const auto [splits, merges, joined_splits] = choose_splitting(problem, kernel, tiles, device, choices);
 
   SharedParts parts = {.heads = problem.heads_part(),
-                       .result = problem.result_part(splits, merges ? kMostJoinedSplits : 1),
+                       .result = problem.result_part(splits, joined_splits),
                        .cache = problem.cache_part(),
                        .tile = problem.tile_part()};
   const uint32_t appending_memory = arrange_appending(problem, kernel, device, choices, parts, plan);
@@ -80,7 +30,7 @@ void dispatch_tiles(const Problem& problem, const DeviceFacts& device, Choices& 
   plan.dispatches.push_back({kernel.call(parts),
                              {desc.kv_heads * splits, row_tiles, desc.batch},
                              kernel.shared_memory + appending_memory});
-  if (splits > 1 && !merges) merge_splits(problem, device, parts.tile.partials, splits, plan);
+  if (splits > 1 && !merges) dispatch_merge(problem, parts.tile.partials, splits, device, plan);
 }
 
 }  // namespace

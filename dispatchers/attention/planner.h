@@ -41,6 +41,8 @@ struct TiledKernel {
   uint32_t shared_memory = 0;
   // What its reductions add to that, if it appends.
   uint32_t appending_memory = 0;
+  // Whether the last split of a tile can join them all.
+  bool can_merge = false;
   // Workgroups that keep the device busy.
   uint32_t busy_workgroups = 0;
   std::function<pack::KernelCall(const SharedParts&)> call;

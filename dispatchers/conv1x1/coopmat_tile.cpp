@@ -30,7 +30,7 @@ uint32_t weight_words(const Problem& problem, const shaders::FragmentPart& fragm
 uint32_t registers(const Problem& problem, const Tiling& tiling) {
   const uint32_t sums = tiling.rows() * tiling.subgroup_pairs() * 2 / tiling.fragment.lanes;
   return 28 + sums * 5 / 4 + weight_words(problem, tiling.fragment, tiling.tile) +
-         (tiling.tile.staged ? 0 : 2 * tiling.tile.blocks);
+         (tiling.tile.staged ? 0 : 2 * tiling.tile.blocks) + (tiling.resident_rows != 0 ? 24 : 0);
 }
 
 bool fits(const Problem& problem, const Tiling& tiling, const DeviceFacts& device) {
@@ -55,18 +55,18 @@ double estimate_time(const Problem& problem, const Tiling& tiling, const DeviceF
   const double latency =
       std::ceil(unit_workgroups / resident) *
       (cost.workgroup + turns * (cost.turn + cost.turn_fragment * tile.steps * tile.fragments));
+  const double preparing = 1.0 * tiling.resident_rows * problem.desc.weights.inputs * cost.resident_input;
   const double arithmetic =
       unit_workgroups * (depth * tiling.pairs() * 2 * (rows * cost.multiply_add + cost.decode) +
-                         rows * tile.subgroups * tiling.subgroup_pairs() * 2 * cost.sum);
-  const double cache = unit_workgroups * depth * std::min(tiling.rows(), problem.rows()) * 2 *
-                       (tile.staged ? cost.staged_byte : cost.direct_byte);
+                         rows * tile.subgroups * tiling.subgroup_pairs() * 2 * cost.sum + preparing);
+  const uint32_t loaded_rows = tiling.resident_rows != 0 ? 0 : std::min(tiling.rows(), problem.rows());
+  const double cache =
+      unit_workgroups * depth * loaded_rows * 2 * (tile.staged ? cost.staged_byte : cost.direct_byte);
   const double memory = static_cast<double>(problem.layout.size) * cost.memory_byte;
   const double finish =
       splits == 1 ? 0
                   : cost.finish + cost.partial_sum * splits * problem.rows() * problem.desc.weights.outputs;
-  double prepare = problem.x_is_prepared() ? 0 : cost.prepare;
-  if (tiling.resident_rows != 0)
-    prepare = unit_workgroups * tiling.resident_rows * depth * cost.resident_input;
+  const double prepare = problem.x_is_prepared() || tiling.resident_rows != 0 ? 0 : cost.prepare;
   return prepare + std::hypot(std::hypot(latency, arithmetic), std::hypot(cache, memory)) + finish;
 }
 
@@ -74,19 +74,26 @@ Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& frag
                        const DeviceFacts& device) {
   std::optional<Tiling> best;
   double best_time = 0;
-  const auto consider = [&](const Tiling& tiling) {
+  const auto consider = [&](MatrixTile tile, uint32_t splits, bool resident) {
+    if (tile.fragments == 1) tile.fragments = problem.halves();
+    if (weight_words(problem, fragment, tile) > kMostWeightWords) tile.steps = 1;
+    if (tile.fragments % problem.halves() != 0) return;
+    if (tile.fragments > problem.halves() && weight_words(problem, fragment, tile) > 2 * kMostWeightWords)
+      return;
+    const Tiling tiling(problem, fragment, tile, splits, resident);
     if (!fits(problem, tiling, device)) return;
     const double time = estimate_time(problem, tiling, device);
     if (best && time >= best_time) return;
     best = tiling;
     best_time = time;
   };
-  for (MatrixTile tile : device.profile().matrix_tiles) {
-    tile.fragments = round_up(tile.fragments, problem.halves());
-    if (weight_words(problem, fragment, tile) > kMostWeightWords) tile.steps = 1;
-    for (uint32_t splits = 1; splits <= (tile.staged ? 8 : 1); splits *= 2)
-      consider({problem, fragment, tile, splits, false});
-    if (may_be_resident(problem, fragment, tile, device)) consider({problem, fragment, tile, 1, true});
+  for (const MatrixTile& tile : device.profile().matrix_tiles) {
+    consider(tile, 1, false);
+    if (!tile.staged) continue;
+    for (const uint32_t splits : {2u, 3u, 4u, 8u}) consider(tile, splits, false);
+  }
+  for (const MatrixTile& tile : device.profile().resident_tiles) {
+    if (may_be_resident(problem, fragment, tile, device)) consider(tile, 1, true);
   }
   if (!best) throw Error(KILN_UNSUPPORTED, "no matrix tile fits the device");
   return *best;

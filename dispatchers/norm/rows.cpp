@@ -49,7 +49,7 @@ shaders::NormalisePart Rows::normalise_with(uint32_t lanes) const {
 }
 
 uint32_t Rows::preferred_lanes(const DeviceFacts& device) const {
-  return device.lanes_for_rows(count, divide_up(input.inputs, 4));
+  return device.row_lanes(divide_up(input.inputs, 4));
 }
 
 void dispatch(const Rows& rows, uint32_t lanes, pack::BufferRef y, kiln_type y_type,

@@ -20,8 +20,7 @@ void add_dispatches(const kiln_softmax_desc& desc, const DeviceFacts& device, Ch
       choices.count("pieces", desc.columns <= kMostUncutColumns ? 1 : for_device, kMostPieces);
   const uint32_t piece_quads = divide_up(divide_up(desc.columns, 4), most_pieces);
   const uint32_t pieces = divide_up(desc.columns, piece_quads * 4);
-  const uint32_t lanes =
-      choices.power_of_two("lanes", device.lanes_for_rows(desc.rows * pieces, piece_quads), 1024);
+  const uint32_t lanes = choices.power_of_two("lanes", device.row_lanes(piece_quads), 1024);
 
   const uint32_t size = std::max(device.workgroup_size(), lanes);
   const pack::BufferRef states =

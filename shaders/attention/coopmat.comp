@@ -18,6 +18,7 @@ const uint TILE_ROWS = WORKGROUP_SIZE / LANES / VALUE_SUBGROUPS * FRAGMENTS * SI
 #include "tile.h"
 #include "operands.h"
 #include "finish.h"
+#include "merge_last.h"
 
 #define LeftFragment coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseA>
 #define RightFragment coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseB>
@@ -53,15 +54,18 @@ uint tile_row_of(uint slot) {
   return first_row_of(slot / LANE_ROWS) + lane_cell().x + cell_of(slot % LANE_ROWS, SLOT_MAP).x;
 }
 
+// Takes in the lane, if there is one, that has the same row and the column that differs by this bit.
+float across_column_bit(float value, uint bit, bool is_sum) {
+  uint distance = index_of(0, bit, LANE_MAP);
+  if (distance == 0) return value;
+  float other = subgroupShuffleXor(value, distance);
+  return is_sum ? value + other : max(value, other);
+}
+
 // Combines the lanes that share a row.
 float across_row(float value, bool is_sum) {
-  [[unroll]] for (uint bit = 0; bit < 4; ++bit) {
-    uint distance = index_of(0, 1u << bit, LANE_MAP);
-    if (distance == 0) continue;
-    float other = subgroupShuffleXor(value, distance);
-    value = is_sum ? value + other : max(value, other);
-  }
-  return value;
+  value = across_column_bit(across_column_bit(value, 1, is_sum), 2, is_sum);
+  return across_column_bit(across_column_bit(value, 4, is_sum), 8, is_sum);
 }
 
 #define FOR_EACH_ELEMENT(steps)                                   \
@@ -214,7 +218,9 @@ void store_rows() {
 void attend(uint tile) {
   fetch_k(tile * TILE_KEYS, 0);
   if (DEEP_PREFETCH) fetch_v(tile * TILE_KEYS, 0);
+#if APPENDING
   take_fresh_tokens();
+#endif
   load_queries();
   do {
     uint following = next_tile(tile + 1);

@@ -89,7 +89,6 @@ void store_rows() {
 
 void main() {
   locate_tile();
-  if (is_surplus()) return;
   take_fresh_tokens();
   load_queries();
   [[unroll]] for (uint quad = 0; quad < ROW_QUADS; ++quad) {
@@ -105,5 +104,4 @@ void main() {
     accumulate_values(tile * TILE_KEYS);
   }
   store_rows();
-  merge_if_last();
 }

@@ -17,11 +17,16 @@
   }
 
 // Runs `body` for each power of two, `distance`, from `first` to before `end`, which is at most 1024. Drivers
-// ignore [[unroll]] on a counter that doubles, and then on every loop around it.
-#define FOR_EACH_DISTANCE(first, end, body)                \
-  [[unroll]] for (uint level = 0; level < 10; ++level) {   \
-    uint distance = 1u << level;                           \
-    if (distance >= (first) && distance < (end)) { body }  \
+// may leave a loop of shuffles rolled, and then every loop around it.
+#define AT_DISTANCE(value, first, end, body)              \
+  {                                                       \
+    const uint distance = value;                          \
+    if (distance >= (first) && distance < (end)) { body } \
   }
+#define FOR_EACH_DISTANCE(first, end, body)                                                             \
+  AT_DISTANCE(1, first, end, body) AT_DISTANCE(2, first, end, body) AT_DISTANCE(4, first, end, body)    \
+  AT_DISTANCE(8, first, end, body) AT_DISTANCE(16, first, end, body) AT_DISTANCE(32, first, end, body)  \
+  AT_DISTANCE(64, first, end, body) AT_DISTANCE(128, first, end, body) AT_DISTANCE(256, first, end, body) \
+  AT_DISTANCE(512, first, end, body)
 
 #endif
