@@ -3,6 +3,16 @@
 
 namespace kiln::test {
 
+namespace {
+
+// Compile time grows with the head size, which only the list of shapes is about.
+bench::AttentionSpecs with_small_heads(bench::AttentionSpecs specs) {
+  for (bench::AttentionSpec& spec : specs) spec.head_size = 16;
+  return specs;
+}
+
+}  // namespace
+
 OpSuite attention_suite() {
   const std::string by_a_dispatch = "1,choose.appends_itself=0";
   const std::string by_itself = "1,choose.appends_itself=1";
@@ -67,8 +77,9 @@ OpSuite attention_suite() {
 
   return {.op = "attention",
           .grids = {matrices, portable},
-          .hard_cases = bench::make_recipes({bench::attention_range_specs(), bench::attention_shape_specs(),
-                                             bench::attention_mask_specs(),
+          .hard_cases = bench::make_recipes({with_small_heads(bench::attention_range_specs()),
+                                             bench::attention_shape_specs(),
+                                             with_small_heads(bench::attention_mask_specs()),
                                              with_extreme_values(bench::attention_cache_specs()),
                                              with_extreme_values(bench::attention_append_specs())}),
           .small_tiles = {

@@ -58,15 +58,16 @@ OpSuite conv1x1_suite() {
       .second_kernels = {{"choose.splits=3",
                           "n y_type y_layout bias_type residual_type activation gated y2_outputs"}},
       .fixed_constants = fixed};
-  const Grid portable = {
-      .paths = kPortablePaths,
-      .kernels = "conv1x1_portable",
-      .factors = factors +
-                 " choose.rows=1|4 choose.pairs=1|2 choose.depth_lanes=1|4|32"
-                 " choose.output_lanes=1|2 choose.row_lanes=1|2",
-      .exclusions = excluding({"gated=1 choose.pairs=1"}),
-      // With more rows, the norm is a dispatch of its own.
-      .second_kernels = {{"m=1", input_keys + " gamma_type beta_type"}, {"m=6", "x_layout norm"}}};
+  const Grid portable = {.paths = kPortablePaths,
+                         .kernels = "conv1x1_portable",
+                         .factors = factors +
+                                    " choose.rows=1|4 choose.pairs=1|2 choose.depth_lanes=1|4|64"
+                                    " choose.output_lanes=1|2 choose.row_lanes=1|2",
+                         .exclusions = excluding({"gated=1 choose.pairs=1"}),
+                         // With more rows, the norm is a dispatch of its own.
+                         .second_kernels = {{"m=1", input_keys + " gamma_type beta_type"},
+                                            {"m=6", "x_layout norm"},
+                                            {"choose.depth_lanes=64", "choose.output_lanes"}}};
 
   return {.op = "conv1x1",
           .grids = {few_rows, many_rows, portable},
