@@ -94,7 +94,6 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
 
   const uint32_t size = subgroups * square.lanes;
   const auto call = [=](const SharedParts& parts) {
-    using Variant = shaders::AttentionCoopmat::Variant;
     const bool appends = parts.tile.fresh_tokens != 0;
     const shaders::AttentionCoopmat kernel{.workgroup_size = size,
                                            .square = square,
@@ -103,7 +102,7 @@ TiledKernel tile_coopmat(const Problem& problem, const DeviceFacts& device, Choi
                                            .tile_keys = tile.keys(),
                                            .deep_prefetch = deep_prefetch,
                                            .appending_slots = appends ? size : 1};
-    return parts.fill(kernel).call(appends ? Variant::appending : Variant::plain);
+    return parts.fill(kernel).call();
   };
   const uint32_t unit_subgroups =
       tile.row_subgroups == 1 ? device.profile().decode_subgroups : device.profile().prefill_subgroups;

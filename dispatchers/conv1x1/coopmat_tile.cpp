@@ -59,7 +59,10 @@ double estimate_time(const Problem& problem, const Tiling& tiling, const DeviceF
   const double arithmetic =
       unit_workgroups * (depth * tiling.pairs() * 2 * (rows * cost.multiply_add + cost.decode) +
                          rows * tile.subgroups * tiling.subgroup_pairs() * 2 * cost.sum + preparing);
-  const uint32_t loaded_rows = tiling.resident_rows != 0 ? 0 : std::min(tiling.rows(), problem.rows());
+  const uint32_t loaded_rows =
+      tiling.resident_rows != 0
+          ? 0
+          : std::min(tiling.rows(), round_up(problem.rows(), tiling.fragment.fragment_rows));
   const double cache =
       unit_workgroups * depth * loaded_rows * 2 * (tile.staged ? cost.staged_byte : cost.direct_byte);
   const double memory = static_cast<double>(problem.layout.size) * cost.memory_byte;

@@ -218,9 +218,7 @@ void store_rows() {
 void attend(uint tile) {
   fetch_k(tile * TILE_KEYS, 0);
   if (DEEP_PREFETCH) fetch_v(tile * TILE_KEYS, 0);
-#if APPENDING
   take_fresh_tokens();
-#endif
   load_queries();
   do {
     uint following = next_tile(tile + 1);
