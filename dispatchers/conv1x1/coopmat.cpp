@@ -52,6 +52,7 @@ void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const 
 
   shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),
                                  .weights = problem.weights_part(),
+                                 .normalise = {.lane_quads = 1},
                                  .epilogue = problem.epilogue_part(),
                                  .fragment = tiling.fragment,
                                  .product = product,
