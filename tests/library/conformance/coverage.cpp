@@ -9,19 +9,25 @@
 namespace kiln::test {
 namespace {
 
-bool is_in_pack(const std::string& variant) {
-  return std::ranges::count(shaders::all_variants(), variant, &pack::VariantInfo::name) != 0;
+// A portable kernel has one variant for the nosubgroup path, and one for the others.
+bool serves(const std::string& variant, kiln_path path) {
+  return !variant.ends_with(path == KILN_PATH_NOSUBGROUP ? ".subgroup" : ".nosubgroup");
 }
+
+std::string kernel_of(const std::string& variant) { return split(variant, '.').front(); }
 
 }  // namespace
 
 std::set<std::string> variants_of(const Grid& grid) {
   std::set<std::string> variants;
   for (const std::string& kernel : split(grid.kernels)) {
-    for (const kiln_path path : grid.paths) {
-      const char* suffix = path == KILN_PATH_NOSUBGROUP ? ".nosubgroup" : ".subgroup";
-      variants.insert(is_in_pack(kernel) ? kernel : kernel + suffix);
+    const size_t before = variants.size();
+    for (const pack::VariantInfo& variant : shaders::all_variants()) {
+      const auto is_served = [&](kiln_path path) { return serves(variant.name, path); };
+      if (kernel_of(variant.name) == kernel && std::ranges::any_of(grid.paths, is_served))
+        variants.insert(variant.name);
     }
+    bench::require(variants.size() > before, "the pack has no kernel {}", kernel);
   }
   return variants;
 }
@@ -33,7 +39,7 @@ Words coverage_gaps(const Grid& grid, const std::vector<bench::RunResult>& resul
     if (!result.passed()) continue;
     for (const bench::DispatchSummary& dispatch : result.plan.dispatches) {
       not_run.erase(dispatch.variant);
-      auto& values = values_by_kernel[split(dispatch.variant, '.').front()];
+      auto& values = values_by_kernel[kernel_of(dispatch.variant)];
       for (const auto& [constant, value] : dispatch.constants) values[constant].insert(value);
     }
   }

@@ -68,16 +68,15 @@ TEST(CoveringArray, RefusesARuleAboutALevelThatIsNotThere) {
 }
 
 TEST(Coverage, NamesVariantsThatNeverRanAndConstantsThatNeverVaried) {
-  const Grid grid = {
-      .paths = kPortablePaths, .kernels = "first", .fixed_constants = "first.LANES second.BITS"};
+  const Grid grid = {.paths = kPortablePaths, .kernels = "norm", .fixed_constants = "norm.LANES rope.BITS"};
   const auto result = [](uint32_t rows, uint32_t bits, bench::Outcome outcome) {
     const bench::DispatchSummary dispatch = {
-        "first.subgroup", {}, {{"ROWS", rows}, {"BITS", bits}, {"LANES", 8}}};
+        "norm.subgroup", {}, {{"ROWS", rows}, {"BITS", bits}, {"LANES", 8}}};
     return bench::RunResult{.outcome = outcome, .plan = {.dispatches = {dispatch}}};
   };
   using enum bench::Outcome;
   const std::vector results = {result(1, 4, kPassed), result(2, 4, kPassed), result(2, 8, kFailed)};
-  EXPECT_THAT(coverage_gaps(grid, results), ElementsAre("first.nosubgroup", "first.BITS"));
+  EXPECT_THAT(coverage_gaps(grid, results), ElementsAre("norm.nosubgroup", "norm.BITS"));
 }
 
 }  // namespace

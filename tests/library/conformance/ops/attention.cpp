@@ -20,7 +20,6 @@ OpSuite attention_suite() {
   const std::string appends_itself = "appends=" + by_itself;
   const std::string masks = "random,mask_per_sequence=1|rows,mask_type=f32,mask_per_head=1";
   const std::string rotations = "4|3,interleaved=1,table_type=f16";
-  const std::string many_splits = "40,choose.merges_itself=0";
 
   const std::string factors =
       "batch=3 queries=1|3|19 keys=75 heads=2,kv_heads=2|3,kv_heads=1 head_size=8|13|40 value_size=8|13|40"
@@ -28,8 +27,7 @@ OpSuite attention_suite() {
       " kv_len=0|1 q_offset=0|1 causal=0|1 window=0|20 softcap=0|2 block_keys=0|7|16 "
       "qk_gamma_type=none|f16|f32"
       " mask=none|" +
-      masks + " pairs=0|" + rotations + " " + appends + "|0" +
-      " choose.splits=1|3,choose.merges_itself=1|2,choose.merges_itself=0|" + many_splits;
+      masks + " pairs=0|" + rotations + " " + appends + "|0";
   const std::vector<std::string> exclusions = {
       "head_size=13 k_type=q8|q4",
       "value_size=13 v_type=q8|q4",
@@ -53,27 +51,29 @@ OpSuite attention_suite() {
       .kernels = "attention_coopmat",
       .factors = factors +
                  " choose.value_subgroups=1|2 choose.row_subgroups=2|4 choose.fragments=1|2"
-                 " choose.key_steps=1|2 choose.deep_prefetch=0|1",
+                 " choose.key_steps=1|2 choose.deep_prefetch=0|1"
+                 " choose.splits=1|3,choose.merges_itself=1|2,choose.merges_itself=0",
       .exclusions = exclusions,
       .slow_levels = "head_size=40 value_size=40 choose.fragments=2 choose.key_steps=2",
       .gpu_only_levels =
           "head_size=40 value_size=40 k_type=q4|f32 v_type=q8 sinks_type=f16 block_keys=16"
-          " qk_gamma_type=f32 pairs=4 mask=random,mask_per_sequence=1 choose.splits=" +
-          many_splits,
+          " qk_gamma_type=f32 pairs=4 mask=random,mask_per_sequence=1",
       .second_kernels = {fresh_tokens},
       .fixed_constants = "LANES SIDE LANE_ROWS LANE_MAP ELEMENT_MAP SLOT_MAP"};
   const Grid portable = {
 
       .paths = kPortablePaths,
       .kernels = "attention_portable attention_merge kv_append",
-      .factors = factors + " choose.tile_keys=16|64 choose.row_quads=1|2",
+      .factors = factors + " choose.tile_keys=16|64 choose.row_quads=1|2 choose.splits=1|2|40",
       .exclusions = exclusions,
       .slow_levels = "choose.row_quads=2",
       .second_kernels = {fresh_tokens,
                          {"appends=" + by_a_dispatch,
                           "head_size value_size q_type kv_len qk_gamma_type pairs"},
-                         {"choose.splits=" + many_splits, "value_size y_type sinks_type mask"}},
-      .fixed_constants = "attention_merge.WORKGROUP_SIZE kv_append.WORKGROUP_SIZE kv_append.HEAD_LANES"};
+                         {"choose.splits=40", "value_size y_type sinks_type mask"}},
+      .fixed_constants =
+          "MERGES attention_portable.JOINED_SPLITS attention_merge.WORKGROUP_SIZE kv_append.WORKGROUP_SIZE "
+          "kv_append.HEAD_LANES"};
 
   return {.op = "attention",
           .grids = {matrices, portable},

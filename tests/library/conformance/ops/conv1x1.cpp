@@ -6,8 +6,7 @@ namespace kiln::test {
 
 OpSuite conv1x1_suite() {
   const std::string factors =
-      kWeightFactors +
-      "m=1|6|38,pixels=19 x_type=f16|f32 x_layout=rows|nc4hw4"
+      " m=1|6|38,pixels=19 x_type=f16|f32 x_layout=rows|nc4hw4"
       " norm=none|rms|layer gamma_type=none|f16|f32 beta_type=none|f16"
       " n=36|77 y_type=f16|f32 y_layout=rows|nc4hw4 bias_type=none|f16|f32 residual_type=none|f16|f32"
       " in_place=0|1 activation=none|relu6|gelu gated=0|1 y2_outputs=0|10|14,y3_outputs=6";
@@ -36,7 +35,7 @@ OpSuite conv1x1_suite() {
       .name = "few_rows",
       .paths = kMatrixPath,
       .kernels = "conv1x1_few_rows",
-      .factors = factors + tile + " choose.staged=0 choose.resident=-|1",
+      .factors = kWeightFactors + factors + tile + " choose.staged=0 choose.resident=-|1",
       .exclusions = excluding({gate_fragments, gate_registers, "choose.resident=1 m=38,pixels=19",
                                "choose.resident=1 k=512 x_type=f16 norm=none"}),
       .slow_levels = larger_tiles,
@@ -49,18 +48,19 @@ OpSuite conv1x1_suite() {
       .name = "many_rows",
       .paths = kMatrixPath,
       .kernels = "conv1x1_many_rows conv1x1_prepare conv1x1_finish",
-      .factors = factors + tile + " choose.staged=1 choose.splits=1|3",
+      // The longest rows are too long to be held in registers while they are prepared.
+      .factors = kWeightFactors + "|16896" + factors + tile + " choose.staged=1 choose.splits=1|3",
       .exclusions = excluding({gate_fragments, gate_registers}),
       .slow_levels = larger_tiles,
       .gpu_only_levels =
-          "bits=3|4|16 group=0 encoding=q4_1|plain,offsets=1 m=6 norm=rms gamma_type=f16 bias_type=f16"
+          "k=276 bits=3|4|16 group=0 encoding=q4_1|plain,offsets=1 m=6 norm=rms gamma_type=f16 bias_type=f16"
           " residual_type=f32 activation=gelu y2_outputs=14,y3_outputs=6",
       .second_kernels = {{"choose.splits=3",
                           "n y_type y_layout bias_type residual_type activation gated y2_outputs"}},
       .fixed_constants = fixed};
   const Grid portable = {.paths = kPortablePaths,
                          .kernels = "conv1x1_portable",
-                         .factors = factors +
+                         .factors = kWeightFactors + factors +
                                     " choose.rows=1|4 choose.pairs=1|2 choose.depth_lanes=1|4|64"
                                     " choose.output_lanes=1|2 choose.row_lanes=1|2",
                          .exclusions = excluding({"gated=1 choose.pairs=1"}),

@@ -60,7 +60,7 @@ std::vector<OpSuite> small_op_suites() {
                 .fixed_constants = "WORKGROUP_SIZE"}),
       suite_of("embedding", {.paths = kOnePath,
                              .kernels = "embedding",
-                             .factors = kWeightFactors + "tokens=1|9 vocabulary=45 y_type=f16|f32 scale=1|3",
+                             .factors = kWeightFactors + " tokens=1|9 vocabulary=45 y_type=f16|f32 scale=1|3",
                              .exclusions = with_weight_exclusions({}),
                              .fixed_constants = "WORKGROUP_SIZE"}),
       suite_of("top_k",

@@ -6,9 +6,10 @@
 
 namespace kiln::test {
 
+// They end with the levels of k, so a grid may add to those.
 inline const std::string kWeightFactors =
-    " k=512|301|276 bits=2|3|4|8|16|32 group=32|16|0 scale_type=f16|f32"
-    " encoding=plain|plain,offsets=1|q4_1|matmul_nbits,zero_points=packed ";
+    " bits=2|3|4|8|16|32 group=32|16|0 scale_type=f16|f32"
+    " encoding=plain|plain,offsets=1|q4_1|matmul_nbits,zero_points=packed k=512|301|276";
 
 // `others`, and the formats that do not exist or that ignore a key.
 inline std::vector<std::string> with_weight_exclusions(std::vector<std::string> others) {
