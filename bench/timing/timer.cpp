@@ -69,7 +69,12 @@ void Timer::upload_streamed(const std::vector<Operand>& operands) {
     if (operand.is_streamed)
       streamed_size_ += streamed.emplace_back(operand, operand.stored()).second.bytes().size();
   }
-  copies_ = std::clamp<size_t>(ceil_div(settings_.rotation_bytes, streamed_size_), 1, kMostCalls);
+  // Calls get their barriers from an output that they all write.
+  const auto is_operand = [&](const Output& output) {
+    return std::ranges::count(operands, output.name, &Operand::name) != 0;
+  };
+  const size_t most_copies = std::ranges::all_of(judge_->outputs(), is_operand) ? 1 : kMostCalls;
+  copies_ = std::clamp<size_t>(ceil_div(settings_.rotation_bytes, streamed_size_), 1, most_copies);
   // A device that is short of memory gets a smaller rotation.
   while (uploads_.size() < streamed.size()) {
     try {
@@ -123,6 +128,9 @@ Chain Timer::record(const kiln_plan* plan, size_t calls) {
     if (scratch_size > 0) views[kScratch] = scratch_->view();
     check(problem_->record(program.get(), plan, views));
   }
+  kiln_program_info info{};
+  check(kiln_program_describe(program.get(), &info));
+  if (info.barrier_count + 1 < calls) throw Error(Outcome::kFailed, "the timed calls would overlap");
   return {calls, [shared = std::shared_ptr(std::move(program))] { check(kiln_program_run(shared.get())); }};
 }
 

@@ -108,8 +108,7 @@ Tiling::Tiling(const Problem& problem, const shaders::FragmentPart& shape, const
                uint32_t most_splits, bool resident)
     : fragment(shape),
       tile(chosen),
-      row_class(std::bit_ceil(problem.rows())),
-      resident_rows(resident ? row_class : 0),
+      resident_rows(resident ? std::bit_ceil(problem.rows()) : 0),
       row_octets(problem.layout.chunks * 2) {
   const uint32_t stages = divide_up(problem.layout.chunks, stage_chunks());
   split_stages = divide_up(stages, tile.staged ? most_splits : 1);

@@ -1,8 +1,6 @@
 // How the matrix kernels divide one conv1x1, and the choice among the ways.
 #pragma once
 
-#include <algorithm>
-
 #include "dispatchers/conv1x1/problem.h"
 
 namespace kiln::conv1x1 {
@@ -21,15 +19,14 @@ struct Tiling {
   // Chunks of the depth that a subgroup takes in one turn of its loop.
   uint32_t stage_chunks() const { return tile.steps * fragment.fragment_depth / fragment.lane_depth; }
   uint32_t round_rows(uint32_t round_blocks) const {
-    return std::min(round_blocks * fragment.fragment_rows, row_class);
+    return resident_rows != 0 ? resident_rows : round_blocks * fragment.fragment_rows;
   }
   // Both copies of a stage of x; or else the sums of `round_blocks` from every subgroup, and a resident x.
   uint32_t shared_memory(uint32_t round_blocks = 1) const;
 
   shaders::FragmentPart fragment;
   MatrixTile tile;
-  uint32_t row_class = 0;  // The rows of x, rounded up to a power of two.
-  uint32_t resident_rows = 0;
+  uint32_t resident_rows = 0;  // Those of x, up to a power of two; 0 unless resident.
   uint32_t row_octets = 0;
   uint32_t split_stages = 0;             // Stages that one workgroup covers.
   std::array<uint32_t, 3> workgroups{};  // Across rows, outputs and depth.

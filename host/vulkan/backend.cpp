@@ -30,10 +30,17 @@ class VulkanBackend final : public Backend {
   Queue queue_;
 };
 
+// The loader unloads drivers with their last instance, and NVIDIA's fails to load after some dozens of times.
+// So one instance lives, and is never destroyed: at exit its driver may already be gone.
+std::shared_ptr<Instance> open_instance(bool validate) {
+  static const auto* const lasting = new std::shared_ptr(std::make_shared<Instance>(false));
+  return validate ? std::make_shared<Instance>(true) : *lasting;
+}
+
 class VulkanPlatform final : public Platform {
  public:
   explicit VulkanPlatform(bool validate)
-      : instance_(std::make_shared<Instance>(validate)), devices_(find_physical_devices(*instance_)) {}
+      : instance_(open_instance(validate)), devices_(find_physical_devices(*instance_)) {}
 
   std::vector<DeviceDescription> devices() const override {
     std::vector<DeviceDescription> descriptions;

@@ -15,7 +15,7 @@ const uint HELD_STEPS = STEPS;
 #include "prepare.h"
 
 const uint SUBGROUPS = WORKGROUP_SIZE / LANES;
-// Sums meet in shared memory, ROUND_ROWS rows at a time: whole blocks, or all the rows that x has. The padding
+// Sums meet in shared memory, ROUND_ROWS rows at a time: whole blocks, or all of a resident x. The padding
 // avoids bank conflicts.
 const uint ROUND_BLOCKS = (ROUND_ROWS + FRAGMENT_ROWS - 1) / FRAGMENT_ROWS;
 const uint ROUND_STRIDE = HALVES * SUBGROUP_PAIRS + 2;

@@ -13,9 +13,13 @@ void main() {
 
   vec4 sums = vec4(0);
   if (row < p.rows && pair * 2 < p.outputs) {
-    [[unroll]] for (uint split = 0; split < SPLITS; ++split) {
-      uint index = partial_index(split, row, pair);
-      sums += uintBitsToFloat(GATED ? partials_u32x4[index] : partials_u32x2[index].xyxy);
+    // Four at a time, so that their loads overlap.
+    for (uint first = 0; first < p.splits; first += 4) {
+      [[unroll]] for (uint i = 0; i < 4; ++i) {
+        uint index = partial_index(min(first + i, p.splits - 1), row, pair);
+        vec4 slice = uintBitsToFloat(GATED ? partials_u32x4[index] : partials_u32x2[index].xyxy);
+        sums += first + i < p.splits ? slice : vec4(0);
+      }
     }
   }
   store_outputs(row, pair, sums);

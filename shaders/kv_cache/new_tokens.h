@@ -40,7 +40,7 @@ vec4 head_quad(uint channel, bool aligned) {
   return apply_factors(values, head_factors) * (head_kind == QUERY ? for_queries : for_keys);
 }
 
-// The value of largest magnitude among each 32 gets the lowest code, so its scale needs no rounding.
+// The value of largest magnitude among each 32 gets the lowest code, which makes its scale a power of two smaller.
 // Gives that value for this lane's 32, and then for the other 32 whose scale shares the word.
 vec2 extremes_of(Octet octet) {
   vec4 both = vec4(largest_of(max(octet.low, octet.high)), largest_of(-min(octet.low, octet.high)), 0, 0);
@@ -49,10 +49,16 @@ vec2 extremes_of(Octet octet) {
   return vec2(extreme, exchange(vec4(extreme), 4).x);
 }
 
+// Compilers may skip the rounding of a value that is packed and unpacked again.
+float nearest_f16(float value) {
+  float gain = min(gain_for_f16(abs(value)) / 16, 16777216.0);
+  return roundEven(value * gain) * invert_gain(gain);
+}
+
 uvec4 encode(Octet octet, uint type, vec2 extremes) {
   if (!is_quantised(type)) return pack_octet(octet.low, octet.high);
-  uint scales = packHalf2x16(extremes / -middle_code(type));
-  float scale = unpackHalf2x16(scales).x, inverse = scale == 0 ? 0 : 1 / scale;
+  float scale = nearest_f16(extremes.x / -middle_code(type)), inverse = scale == 0 ? 0 : 1 / scale;
+  uint scales = packHalf2x16(vec2(scale, nearest_f16(extremes.y / -middle_code(type))));
   uvec2 codes = uvec2(0);
   [[unroll]] for (uint i = 0; i < 8; ++i) {
     float value = i < 4 ? octet.low[i % 4] : octet.high[i % 4];
