@@ -73,12 +73,14 @@ Octet take_octet(Head head) {
   uint keys_start = p.heads * HEAD_SIZE, values_start = keys_start + p.kv_heads * HEAD_SIZE;
   head_kind = head.kind;
   head_start = (head.sequence * p.queries + head.token) * (values_start + p.kv_heads * VALUE_SIZE) +
-               (head.kind == QUERY ? 0 : head.kind == KEY ? keys_start : values_start) + head.index * size_of(head.kind);
+               (head.kind == QUERY ? 0 : head.kind == KEY ? keys_start : values_start) +
+               head.index * size_of(head.kind);
 
   uint channel = lane_octet() * 8;
   Octet octet = Octet(load_head_quad(channel, true), load_head_quad(channel + 4, true), uvec4(0));
   if (QK_GAMMA_TYPE != TYPE_NONE) {
-    float largest = Q_TYPE == TYPE_F16 ? 1 : largest_of(max_across(max(abs(octet.low), abs(octet.high)), 1, HEAD_LANES));
+    float largest = largest_of(max(abs(octet.low), abs(octet.high)));
+    if (Q_TYPE == TYPE_F32) largest = max_across(vec4(largest), 1, HEAD_LANES).x;
     float gain = gain_for_squares(Q_TYPE, largest, p.qk_root_eps);
     vec4 squares = sum_across(vec4(gained_squares(octet.low, gain) + gained_squares(octet.high, gain)), 1, HEAD_LANES);
     head_factors = rms_factors(gain, squares.x, HEAD_SIZE, p.qk_root_eps);
