@@ -19,7 +19,7 @@ std::vector<OpSuite> small_op_suites() {
   const std::string types = " x_type=f16|f32 y_type=f16|f32";
   const std::vector<std::string> in_place_types = {"in_place=1 x_type=f16 y_type=f32",
                                                    "in_place=1 x_type=f32 y_type=f16"};
-  const std::string rows = "m=1|37 c=333|1028|4096 in_place=0|1 choose.lanes=1|4|32|512" + types;
+  const std::string rows = "m=1|37 c=333|1028|1040 in_place=0|1 choose.lanes=1|4|32|512" + types;
   const auto norm = [&](const std::string& gammas) {
     return Grid{.paths = kPortablePaths,
                 .kernels = "norm",
