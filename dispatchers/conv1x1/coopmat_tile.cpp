@@ -78,7 +78,7 @@ Tiling cheapest_tiling(const Problem& problem, const shaders::FragmentPart& frag
   std::optional<Tiling> best;
   double best_time = 0;
   const auto consider = [&](MatrixTile tile, uint32_t splits, bool resident) {
-    if (tile.fragments == 1) tile.fragments = problem.halves();
+    if (tile.fragments < problem.halves()) tile.fragments = problem.halves();
     if (weight_words(problem, fragment, tile) > kMostWeightWords) tile.steps = 1;
     if (tile.fragments % problem.halves() != 0) return;
     if (tile.fragments > problem.halves() && weight_words(problem, fragment, tile) > 2 * kMostWeightWords)
@@ -113,7 +113,7 @@ Tiling::Tiling(const Problem& problem, const shaders::FragmentPart& shape, const
   const uint32_t stages = divide_up(problem.layout.chunks, stage_chunks());
   split_stages = divide_up(stages, tile.staged ? most_splits : 1);
   workgroups = {divide_up(problem.rows(), rows()),
-                divide_up(problem.stored_pairs(), pairs() / problem.halves()),
+                divide_up(problem.stored_pairs() * problem.halves(), pairs()),
                 divide_up(stages, split_stages)};
 }
 

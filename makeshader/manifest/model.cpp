@@ -35,7 +35,7 @@ std::vector<Binding> Kernel::bindings() const {
       return found;
     };
     const auto guest = find(overlay.guest.text);
-    const std::vector<Buffer> moved = *guest;
+    const Binding moved = std::move(*guest);
     result.erase(guest);
     std::ranges::copy(moved, std::back_inserter(*find(overlay.host)));
   }

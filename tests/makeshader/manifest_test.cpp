@@ -68,6 +68,16 @@ TEST_F(Manifest, ADefineCannotHideAConstant) {
   EXPECT_TRUE(refused(build(), "'TILE' clashes with 'TILE'"));
 }
 
+TEST_F(Manifest, AnOverlayFreesABinding) {
+  std::string part = "parts = ['many']\n[parts.many]\nbuffers = [";
+  for (int i = 0; i < 12; ++i) part += fmt::format("'read v{}',", i);
+  const char* body = "void main() { y_u32[0] = v0_u32[0] + v11_u32[0]; }";
+  add_kernel(body, part + "]");
+  EXPECT_TRUE(refused(build(), "has 13 buffers"));
+  add_kernel(body, "overlays = ['v0 on v11']\n" + part + "]");
+  EXPECT_TRUE(succeeded(build()));
+}
+
 TEST_F(Manifest, HoldsKernelsToWhatEveryDeviceHas) {
   const auto build_with = [this](const char* key, const char* declaration, int count) {
     std::string list;
