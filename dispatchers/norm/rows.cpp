@@ -36,8 +36,7 @@ shaders::NormalisePart normalise_part(const kiln_norm& norm, pack::BufferRef gam
           .root_eps = std::sqrt(norm.eps),
           .norm = norm.kind,
           .gamma_type = norm.gamma_type,
-          .beta_type = norm.beta_type,
-          .lane_quads = 1};
+          .beta_type = norm.beta_type};
 }
 
 shaders::NormalisePart Rows::normalise_with(uint32_t lanes) const {
