@@ -48,6 +48,9 @@ struct Profile {
   // The only subgroup size at which the driver's matrices work; 0 for any.
   uint32_t matrix_subgroup_size = 0;
 
+  // One compute unit's share of a submission's cost: some tenths of a second on the family's slowest path.
+  uint64_t unit_work_budget = uint64_t{1} << 32;
+
   // Upper bounds, which planners shrink to fit the shape and the device's limits.
   uint32_t workgroup_size = 128;
   // f32 sums that an invocation holds in the portable kernels.

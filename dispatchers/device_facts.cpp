@@ -5,10 +5,26 @@
 #include <algorithm>
 #include <bit>
 
+#include "dispatchers/error.h"
 #include "dispatchers/rules.h"
 #include "makeshader/pack/kernel_call.h"
 
 namespace kiln {
+
+void DeviceFacts::hold_to(const kiln_caps& caps, uint64_t budget) {
+  const auto hold = [](const char* name, auto& limit, auto cap, uint32_t least) {
+    require(cap == 0 || cap >= least, "caps.{} must be at least {}, not {}", name, least, cap);
+    if (cap != 0) limit = std::min(limit, cap);
+  };
+  hold("binding_size", max_binding_size, caps.binding_size, 4096);
+  hold("shared_memory", shared_memory, caps.shared_memory, 16384);
+  for (uint32_t& limit : max_workgroups) hold("workgroups", limit, caps.workgroups, 1);
+  chosen_work_budget = budget;
+}
+
+uint64_t DeviceFacts::work_budget() const {
+  return chosen_work_budget != 0 ? chosen_work_budget : units() * profile().unit_work_budget;
+}
 
 uint32_t DeviceFacts::workgroup_size() const {
   return std::bit_floor(std::min(std::max(profile().workgroup_size, subgroup_size), max_workgroup_size));
@@ -38,6 +54,7 @@ std::string DeviceFacts::probe_obstacle() const {
 }
 
 std::string DeviceFacts::obstacle(kiln_path path) const {
+  if (!compile_failures[path].empty()) return compile_failures[path];
   if (path == KILN_PATH_COOPMAT) {
     std::string lacking = probe_obstacle();
     if (lacking.empty() && fragments.empty())

@@ -27,8 +27,16 @@ struct DeviceFacts {
   std::vector<MatrixShape> matrix_shapes;
   std::vector<FragmentLayout> fragments;
 
+  uint64_t chosen_work_budget = 0;  // 0 takes the profile's.
+  // Indexed by kiln_path: why the driver could not compile a plan on that path, if it could not.
+  std::array<std::string, 4> compile_failures;
+
+  // Throws if `caps` is below the least that kernels need.
+  void hold_to(const kiln_caps& caps, uint64_t budget);
+
   const Profile& profile() const { return match_profile(vendor_id); }
   uint32_t units() const { return compute_units != 0 ? compute_units : profile().compute_units; }
+  uint64_t work_budget() const;
   // Invocations that keep the whole device busy.
   uint32_t busy_invocations() const { return units() * profile().unit_invocations; }
   // The profile's choice, as a power of two within the device's limit.

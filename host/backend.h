@@ -13,7 +13,6 @@
 #include "dispatchers/device_facts.h"
 #include "host/statistics.h"
 #include "makeshader/pack/kernel_call.h"
-#include "makeshader/pack/reader.h"
 
 namespace kiln {
 
@@ -49,11 +48,17 @@ struct Range {
 struct BoundDispatch {
   const Pipeline* pipeline = nullptr;
   const pack::VariantInfo* variant = nullptr;
-  std::vector<Range> bindings;
-  std::vector<uint32_t> parameters;  // From first_group_x on.
+  uint32_t binding_count = 0;
+  uint32_t parameter_count = 0;
+  std::array<Range, pack::kMaxBuffers> binding_slots;
+  std::array<uint32_t, pack::kMaxPushConstantBytes / 4> parameter_slots{};  // From first_group_x on.
   std::array<uint32_t, 3> workgroups{};
+  uint64_t cost = 0;            // As in kiln_program_dispatch.
   bool continues_grid = false;  // It is a further part of the dispatch before it.
   bool has_barrier = false;     // It must wait for all earlier dispatches, and see what they wrote.
+
+  std::span<const Range> bindings() const { return {binding_slots.data(), binding_count}; }
+  std::span<const uint32_t> parameters() const { return {parameter_slots.data(), parameter_count}; }
 };
 
 struct Download {
@@ -84,14 +89,17 @@ struct DeviceDescription {
   const char* kind = "";  // As in kiln_device_info.
   DeviceFacts facts;      // Without `fragments`, which the context probes.
   bool has_clock = false;
+  bool has_queue = true;  // A borrowed device may come without one, and then runs nothing itself.
+  bool has_unified_memory = false;
 };
+
+class Compiler;
 
 // One open device.
 class Backend : public BackendObject {
  public:
   virtual std::unique_ptr<Memory> allocate(uint64_t size) = 0;
-  // Takes the backend's kind of code from `pack`. Only the call's variant, constants and counts matter.
-  virtual std::unique_ptr<Pipeline> compile(const pack::Reader& pack, const pack::KernelCall& call) = 0;
+  virtual Compiler& compiler() = 0;
   virtual std::unique_ptr<Sequence> record(const Script& script) = 0;
 };
 

@@ -9,11 +9,12 @@
 
 namespace kiln {
 
-class Buffer {
+class Buffer : public std::enable_shared_from_this<Buffer> {
  public:
   Buffer(std::shared_ptr<Context> context, uint64_t size);
 
   const Context& context() const { return *context_; }
+  uint64_t size() const { return size_; }
   const Memory& memory() const { return *memory_; }
 
   void write(uint64_t offset, std::span<const std::byte> bytes);
@@ -28,7 +29,7 @@ class Buffer {
 };
 
 struct View {
-  std::shared_ptr<Buffer> buffer;  // Null where the tensor is absent.
+  Buffer* buffer = nullptr;  // Null where the tensor is absent.
   uint64_t offset = 0;
 };
 

@@ -61,20 +61,20 @@ std::unique_ptr<Platform> open_platform(kiln_backend backend, bool validate) {
   return vulkan::open_platform(validate);
 }
 
-std::shared_ptr<Context> Context::create(const kiln_context_options& options) {
-  auto context = std::make_shared<Context>(options);
-  context->device_.facts.fragments = probe_fragments(context);
+std::shared_ptr<Context> Context::create(const kiln_context_options& options, const Platform& platform) {
+  auto context = std::make_shared<Context>(options, platform);
+  if (context->device_.has_queue) context->device_.facts.fragments = probe_fragments(context);
   return context;
 }
 
-Context::Context(const kiln_context_options& options)
+Context::Context(const kiln_context_options& options, const Platform& platform)
     : pack_file_(read_pack_file(options.pack_file)),
       pack_(options.pack_file == nullptr ? shaders::embedded_pack() : pack_file_) {
-  const std::unique_ptr<Platform> platform = open_platform(options.backend, options.validate);
-  const std::vector<DeviceDescription> devices = platform->devices();
+  const std::vector<DeviceDescription> devices = platform.devices();
   device_index_ = find_device(devices, options.device);
   device_ = devices[device_index_];
-  backend_ = platform->open(device_index_, statistics_);
+  device_.facts.hold_to(options.caps, options.work_budget);
+  backend_ = platform.open(device_index_, statistics_);
 }
 
 const Pipeline& Context::pipeline(const pack::KernelCall& call) {
@@ -84,7 +84,7 @@ const Pipeline& Context::pipeline(const pack::KernelCall& call) {
 
   const std::scoped_lock slot_lock(slot.compiling);
   if (!slot.pipeline) {
-    slot.pipeline = backend_->compile(pack_, call);
+    slot.pipeline = backend_->compiler().compile(pack_, call);
     statistics_.add(&kiln_statistics::pipelines);
   }
   return *slot.pipeline;

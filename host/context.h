@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/backend.h"
+#include "host/compiler.h"
 #include "kiln/context.h"
 
 namespace kiln {
@@ -18,9 +18,9 @@ std::unique_ptr<Platform> open_platform(kiln_backend backend, bool validate);
 class Context {
  public:
   // Opens the device and probes its matrices.
-  static std::shared_ptr<Context> create(const kiln_context_options& options);
+  static std::shared_ptr<Context> create(const kiln_context_options& options, const Platform& platform);
 
-  explicit Context(const kiln_context_options& options);
+  Context(const kiln_context_options& options, const Platform& platform);
 
   Backend& backend() const { return *backend_; }
   const DeviceDescription& device() const { return device_; }

@@ -16,17 +16,17 @@ constexpr double kShortestRun = 0.005;
 constexpr uint64_t kReadSize = uint64_t{256} << 20;
 
 // Zeros could be served faster than real data, from compressed or untouched pages.
-View filled_view(const std::shared_ptr<Context>& context, uint64_t size) {
+std::shared_ptr<Buffer> filled_buffer(const std::shared_ptr<Context>& context, uint64_t size) {
   if (size == 0) return {};
   std::vector<uint32_t> words(std::min<uint64_t>(size / 4, 1 << 20));
   std::ranges::generate(words, [word = 1u]() mutable { return word *= 0x9e3779b1; });
   const std::span bytes = std::as_bytes(std::span(words));
 
-  View view{std::make_shared<Buffer>(context, size)};
+  auto buffer = std::make_shared<Buffer>(context, size);
   for (uint64_t offset = 0; offset < size; offset += bytes.size()) {
-    view.buffer->write(offset, bytes.first(std::min<uint64_t>(bytes.size(), size - offset)));
+    buffer->write(offset, bytes.first(std::min<uint64_t>(bytes.size(), size - offset)));
   }
-  return view;
+  return buffer;
 }
 
 double median_seconds(Program& program) {
@@ -44,8 +44,11 @@ double median_seconds(Program& program) {
 double seconds_a_call(const std::shared_ptr<Context>& context, const OpPlan& op) {
   const Plan plan(context, op);
   std::vector<View> views;
+  std::vector<std::shared_ptr<Buffer>> buffers;
   views.reserve(op.operands.size());
-  for (const Operand& operand : op.operands) views.push_back(filled_view(context, operand.size));
+  for (const Operand& operand : op.operands) {
+    views.push_back({buffers.emplace_back(filled_buffer(context, operand.size)).get()});
+  }
 
   for (uint32_t calls = 1;; calls *= 4) {
     Program program(context);

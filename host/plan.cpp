@@ -11,7 +11,7 @@ namespace {
 void split_grid(const BoundDispatch& dispatch, size_t axis, const DeviceFacts& device,
                 std::vector<BoundDispatch>& parts) {
   if (axis == dispatch.workgroups.size()) {
-    const auto first_groups = std::span(dispatch.parameters).first<pack::kFirstGroupWords>();
+    const auto first_groups = dispatch.parameters().first<pack::kFirstGroupWords>();
     parts.emplace_back(dispatch).continues_grid = std::ranges::max(first_groups) != 0;
     return;
   }
@@ -19,7 +19,7 @@ void split_grid(const BoundDispatch& dispatch, size_t axis, const DeviceFacts& d
   const uint64_t most = device.max_workgroups[axis];
   BoundDispatch part = dispatch;
   for (uint64_t first = 0; first < count; first += most) {
-    part.parameters[axis] = static_cast<uint32_t>(first);
+    part.parameter_slots[axis] = static_cast<uint32_t>(first);
     part.workgroups[axis] = static_cast<uint32_t>(std::min(count - first, most));
     split_grid(part, axis + 1, device, parts);
   }
@@ -90,22 +90,23 @@ void Plan::check_overlaps(std::span<const View> views) const {
   }
 }
 
-std::vector<BoundDispatch> Plan::bind(std::span<const View> views, const View& counters) const {
+void Plan::bind(std::span<const View> views, const View& counters, std::vector<BoundDispatch>& bound) const {
   for (size_t i = 0; i < views.size(); ++i) check_view(op_.operands[i], views[i]);
   check_overlaps(views);
 
-  std::vector<BoundDispatch> bound;
   for (size_t i = 0; i < pipelines_.size(); ++i) {
     const Dispatch& dispatch = op_.dispatches[i];
-    BoundDispatch whole{.pipeline = pipelines_[i],
-                        .variant = dispatch.call.variant,
-                        .bindings = bind_buffers(dispatch.call, views, counters),
-                        .parameters = dispatch.call.parameters,
-                        .workgroups = dispatch.workgroups};
-    whole.parameters.insert(whole.parameters.begin(), pack::kFirstGroupWords, 0);
+    BoundDispatch whole{
+        .pipeline = pipelines_[i],
+        .variant = dispatch.call.variant,
+        .binding_count = static_cast<uint32_t>(dispatch.call.buffers.size()),
+        .parameter_count = static_cast<uint32_t>(pack::kFirstGroupWords + dispatch.call.parameters.size()),
+        .workgroups = dispatch.workgroups};
+    std::ranges::copy(bind_buffers(dispatch.call, views, counters), whole.binding_slots.begin());
+    std::ranges::copy(dispatch.call.parameters, whole.parameter_slots.begin() + pack::kFirstGroupWords);
+    for (const Range& range : whole.bindings()) whole.cost += 16 * range.size;
     split_grid(whole, 0, context_->facts(), bound);
   }
-  return bound;
 }
 
 }  // namespace kiln

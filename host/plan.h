@@ -18,8 +18,8 @@ class Plan {
   const OpPlan& op() const { return op_; }
   bool uses_counters() const;
 
-  // Checks one view for each operand, and gives the dispatches that run on them.
-  std::vector<BoundDispatch> bind(std::span<const View> views, const View& counters) const;
+  // Checks one view for each operand, and then appends the dispatches that run on them.
+  void bind(std::span<const View> views, const View& counters, std::vector<BoundDispatch>& bound) const;
 
  private:
   void check_view(const Operand& operand, const View& view) const;

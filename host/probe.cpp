@@ -13,7 +13,8 @@ std::vector<FragmentLayout> probe_fragments(const std::shared_ptr<Context>& cont
     if (!shape.suits(device.subgroup_size)) continue;
     const Plan plan(context, plan_fragment_probe(shape, device.subgroup_size));
     const uint64_t size = plan.op().operands[0].size;
-    const View view{std::make_shared<Buffer>(context, size)};
+    const auto buffer = std::make_shared<Buffer>(context, size);
+    const View view{buffer.get()};
     Program program(context);
     program.record(plan, {&view, 1});
     program.run();

@@ -17,19 +17,23 @@ View Program::counters() {
     created->write(0, std::array<std::byte, kCounters.size>{});
     counters_ = std::move(created);
   }
-  return {counters_};
+  return {counters_.get()};
 }
 
 void Program::record(const Plan& plan, std::span<const View> views) {
   require_open("more calls");
   require(&plan.context() == context_.get(), "the plan is of another context than the program");
-  std::vector<BoundDispatch> bound = plan.bind(views, plan.uses_counters() ? counters() : View{});
-  for (const View& view : views) buffers_.insert(view.buffer);
+  std::vector<BoundDispatch> bound;
+  plan.bind(views, plan.uses_counters() ? counters() : View{}, bound);
+  for (const View& view : views) {
+    if (view.buffer != nullptr) buffers_.insert(view.buffer->shared_from_this());
+  }
   for (BoundDispatch& dispatch : bound) {
     dispatch.has_barrier = !dispatch.continues_grid &&
-                           hazards_.needs_barrier(dispatch.bindings, dispatch.variant->written_buffers);
-    descriptions_.push_back({plan.op().op, dispatch.variant->name, calls_, dispatch.has_barrier});
-    script_.dispatches.push_back(std::move(dispatch));
+                           hazards_.needs_barrier(dispatch.bindings(), dispatch.variant->written_buffers);
+    descriptions_.push_back(
+        {plan.op().op, dispatch.variant->name, calls_, dispatch.has_barrier, dispatch.cost});
+    script_.dispatches.push_back(dispatch);
   }
   ++calls_;
 }
@@ -39,7 +43,7 @@ void Program::download(const View& source, std::span<std::byte> destination) {
   require(&source.buffer->context() == context_.get(), "the download is from a buffer of another context");
   source.buffer->check_range("the download", source.offset, destination.size());
   if (destination.empty()) return;
-  buffers_.insert(source.buffer);
+  buffers_.insert(source.buffer->shared_from_this());
   script_.downloads.push_back(
       {{&source.buffer->memory(), source.offset, destination.size()}, destination.data()});
 }

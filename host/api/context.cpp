@@ -23,7 +23,9 @@ kiln_context::kiln_context(std::shared_ptr<kiln::Context> opened) : context(std:
           .subgroup_size = facts.subgroup_size,
           .shared_memory = facts.shared_memory,
           .view_alignment = facts.view_alignment,
-          .max_tensor_size = facts.max_binding_size};
+          .max_tensor_size = facts.max_binding_size,
+          .work_budget = facts.work_budget(),
+          .has_unified_memory = context->device().has_unified_memory};
   for (const kiln_path path : kiln::kPathsFastestFirst) {
     path_obstacles[path] = facts.obstacle(path);
     info.path_obstacles[path] = kiln::text_or_null(path_obstacles[path]);
@@ -41,7 +43,9 @@ kiln_status kiln_device_count(kiln_backend backend, uint32_t* count) {
 kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context) {
   return guard([&] {
     kiln_context*& created = given(context, "context");
-    created = new kiln_context(kiln::Context::create(kiln::given_or_default(options)));
+    const kiln_context_options chosen = kiln::given_or_default(options);
+    created = new kiln_context(
+        kiln::Context::create(chosen, *kiln::open_platform(chosen.backend, chosen.validate)));
   });
 }
 
@@ -57,21 +61,4 @@ kiln_status kiln_context_statistics(const kiln_context* context, kiln_statistics
 
 kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limits* limits) {
   return guard([&] { given(limits, "limits") = kiln::measure_limits(given(context, "context").context); });
-}
-
-kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer** buffer) {
-  return guard([&] {
-    kiln_buffer*& created = given(buffer, "buffer");
-    created = new kiln_buffer{std::make_shared<kiln::Buffer>(given(context, "context").context, size)};
-  });
-}
-
-void kiln_buffer_destroy(kiln_buffer* buffer) { delete buffer; }
-
-kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, const void* data, size_t size) {
-  return guard([&] { given(buffer, "buffer").buffer->write(offset, kiln::given_bytes(data, size, "data")); });
-}
-
-kiln_status kiln_buffer_read(kiln_buffer* buffer, uint64_t offset, void* data, size_t size) {
-  return guard([&] { given(buffer, "buffer").buffer->read(offset, kiln::given_bytes(data, size, "data")); });
 }

@@ -1,4 +1,5 @@
 // kiln/plan.h and the header of each op.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
@@ -24,22 +25,25 @@ kiln_status make_plan(const Planner& planner, kiln_context* context, const Desc*
   });
 }
 
-void record_views(std::string_view op, kiln_program* program, const kiln_plan* plan,
-                  std::span<const kiln_view> views) {
-  const char* planned_op = given(plan, "plan").plan.op().op;
-  kiln::require(op == planned_op, "the plan is for {}, not {}", planned_op, op);
-  std::vector<kiln::View> operands;
-  for (const kiln_view& view : views) {
-    operands.push_back({view.buffer == nullptr ? nullptr : view.buffer->buffer, view.offset});
-  }
-  given(program, "program").program.record(plan->plan, operands);
+const kiln::Plan& plan_of(std::string_view op, const kiln_plan* plan) {
+  const kiln::Plan& planned = given(plan, "plan").plan;
+  kiln::require(op == planned.op().op, "the plan is for {}, not {}", planned.op().op, op);
+  return planned;
 }
 
 // An op's views struct is its operands, in order.
 template <class Views>
 kiln_status record(std::string_view op, kiln_program* program, const kiln_plan* plan, const Views* views) {
-  using List = std::array<kiln_view, sizeof(Views) / sizeof(kiln_view)>;
-  return guard([&] { record_views(op, program, plan, std::bit_cast<List>(given(views, "views"))); });
+  constexpr size_t kCount = sizeof(Views) / sizeof(kiln_view);
+  return guard([&] {
+    std::array<kiln::View, kCount> operands;
+    std::ranges::transform(std::bit_cast<std::array<kiln_view, kCount>>(given(views, "views")),
+                           operands.begin(), [](const kiln_view& view) {
+                             return kiln::View{view.buffer == nullptr ? nullptr : view.buffer->buffer.get(),
+                                               view.offset};
+                           });
+    given(program, "program").program.record(plan_of(op, plan), operands);
+  });
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ void kiln_program_destroy(kiln_program* program) { delete program; }
 kiln_status kiln_program_download(kiln_program* program, kiln_view source, void* destination, size_t size) {
   return guard([&] {
     given(program, "program")
-        .program.download({given(source.buffer, "source.buffer").buffer, source.offset},
+        .program.download({given(source.buffer, "source.buffer").buffer.get(), source.offset},
                           kiln::given_bytes(destination, size, "destination"));
   });
 }

@@ -1,7 +1,7 @@
 #include "host/vulkan/backend.h"
 
+#include "host/vulkan/compiler.h"
 #include "host/vulkan/memory.h"
-#include "host/vulkan/pipeline.h"
 #include "host/vulkan/sequence.h"
 
 namespace kiln::vulkan {
@@ -10,16 +10,13 @@ namespace {
 class VulkanBackend final : public Backend {
  public:
   VulkanBackend(std::shared_ptr<Instance> instance, const PhysicalDevice& physical, Statistics& statistics)
-      : device_(std::move(instance), physical, statistics), queue_(device_) {}
+      : device_(std::move(instance), physical, statistics), compiler_(device_), queue_(device_) {}
 
   std::unique_ptr<Memory> allocate(uint64_t size) override {
     return std::make_unique<DeviceMemory>(device_, queue_, size);
   }
 
-  std::unique_ptr<Pipeline> compile(const pack::Reader& pack, const pack::KernelCall& call) override {
-    return std::make_unique<ComputePipeline>(
-        device_, pack.unpack(call.variant->name, call.variant->interface_hash), call);
-  }
+  Compiler& compiler() override { return compiler_; }
 
   std::unique_ptr<Sequence> record(const Script& script) override {
     return std::make_unique<RecordedSequence>(device_, queue_, script);
@@ -27,6 +24,7 @@ class VulkanBackend final : public Backend {
 
  private:
   Device device_;
+  PipelineCompiler compiler_;
   Queue queue_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "host/vulkan/device.h"
+#include "host/vulkan/layout.h"
 
 namespace kiln::vulkan {
 
@@ -11,14 +11,10 @@ class ComputePipeline final : public Pipeline {
   ComputePipeline(const Device& device, std::span<const uint32_t> spirv, const pack::KernelCall& call);
 
   VkPipeline handle() const { return pipeline_.get(); }
-  VkPipelineLayout layout() const { return layout_.get(); }
-  VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
+  const Layout& layout() const { return layout_; }
 
  private:
-  void create_layouts(const Device& device, const pack::KernelCall& call);
-
-  Owned<VkDescriptorSetLayout> set_layout_;
-  Owned<VkPipelineLayout> layout_;
+  Layout layout_;
   Owned<VkPipeline> pipeline_;
 };
 

@@ -35,8 +35,8 @@ std::vector<VkDescriptorSet> RecordedSequence::allocate_sets(std::span<const Bou
   VkDescriptorPoolSize buffers{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
   std::vector<VkDescriptorSetLayout> layouts;
   for (const BoundDispatch& dispatch : dispatches) {
-    buffers.descriptorCount += static_cast<uint32_t>(dispatch.bindings.size());
-    layouts.push_back(pipeline_of(dispatch).set_layout());
+    buffers.descriptorCount += static_cast<uint32_t>(dispatch.bindings().size());
+    layouts.push_back(pipeline_of(dispatch).layout().set_layout());
   }
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = static_cast<uint32_t>(layouts.size()),
@@ -62,15 +62,15 @@ void RecordedSequence::record_dispatches(std::span<const BoundDispatch> dispatch
   for (size_t i = 0; i < dispatches.size(); ++i) {
     const BoundDispatch& dispatch = dispatches[i];
     const ComputePipeline& pipeline = pipeline_of(dispatch);
-    fill_set(device_, sets[i], dispatch.bindings);
+    fill_set(device_, sets[i], dispatch.bindings());
     if (i == 0 || dispatch.pipeline != dispatches[i - 1].pipeline) {
       vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
     }
-    vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1, &sets[i], 0,
-                               nullptr);
-    vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                          static_cast<uint32_t>(std::span(dispatch.parameters).size_bytes()),
-                          dispatch.parameters.data());
+    vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout().handle(), 0, 1,
+                               &sets[i], 0, nullptr);
+    vk.vkCmdPushConstants(commands, pipeline.layout().handle(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                          static_cast<uint32_t>(dispatch.parameters().size_bytes()),
+                          dispatch.parameters().data());
     // The validation layer cannot tell that the parts of a grid write different bytes of their bindings.
     if (dispatch.has_barrier || (dispatch.continues_grid && device_.is_validated())) {
       commands_.barrier(kKernels, kKernels);

@@ -45,7 +45,8 @@ typedef struct kiln_attention_desc {
   kiln_rotation rotation;
 } kiln_attention_desc;
 
-/* Does not run in place. */
+/* Does not run in place. A row of q, k, v or y is a token's heads; the mask, the block table, cos and sin
+ * have rows too. */
 typedef struct kiln_attention_views {
   /* batch x queries x heads x head_size. With `appends`, each query's heads are followed by
    * kv_heads x head_size keys and kv_heads x value_size values. */

@@ -22,6 +22,14 @@ typedef KILN_ENUM(kiln_path) {
 /* "auto", "coopmat", "subgroup" or "nosubgroup"; NULL for any other value. */
 KILN_API const char* kiln_path_name(kiln_path path);
 
+/* Holds a device to less than it has, as a smaller device would be. 0 leaves a limit as it is. */
+typedef struct kiln_caps {
+  uint64_t binding_size;  /* Bytes that one dispatch can reach of a tensor; at least 4096. */
+  uint32_t workgroups;    /* Along each axis of one dispatch. */
+  uint32_t shared_memory; /* Bytes a workgroup; at least 16384. */
+} kiln_caps;
+
+/* Nothing that these point to is needed once the context has been created. */
 typedef struct kiln_context_options {
   kiln_backend backend;
   /* A device's index or part of its name, in any letter case. NULL takes device 0, the best. */
@@ -30,6 +38,14 @@ typedef struct kiln_context_options {
   const char* pack_file;
   /* Runs under the API's validation layer: what it finds fails the call with KILN_DEVICE_FAILURE. */
   bool validate;
+  /* Optional, and at most one of the two: a cache from an earlier run (kiln/cache.h). */
+  const char* cache_file;
+  const void* cache_data;
+  size_t cache_size;
+  /* The most cost (kiln_program_dispatch.cost) that Kiln puts in one submission, since drivers take a long
+   * one for a hang. 0 takes the profile's. */
+  uint64_t work_budget;
+  kiln_caps caps;
 } kiln_context_options;
 
 /* Strings live as long as the context. */
@@ -43,9 +59,12 @@ typedef struct kiln_device_info {
   uint32_t vendor_id;
   uint32_t compute_units; /* 0 where the driver does not say. */
   uint32_t subgroup_size;
-  uint32_t shared_memory; /* Bytes a workgroup. */
-  uint32_t view_alignment;
-  uint64_t max_tensor_size; /* Bytes. */
+  uint32_t shared_memory;  /* Bytes a workgroup. */
+  uint32_t view_alignment; /* Of the API's bindings. Views need only KILN_VIEW_ALIGNMENT. */
+  /* Bytes that one dispatch can reach of a tensor. Plans split the work on larger ones. */
+  uint64_t max_tensor_size;
+  uint64_t work_budget;
+  bool has_unified_memory; /* kiln_buffer_map works. */
   /* Indexed by kiln_path: NULL where the device has the path, else what it lacks. */
   const char* path_obstacles[4];
 } kiln_device_info;
@@ -88,6 +107,11 @@ KILN_API kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limi
  * in one and address them with views. */
 KILN_API kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer** buffer);
 KILN_API void kiln_buffer_destroy(kiln_buffer* buffer);
+/* On unified memory, gives the buffer's own bytes, so that kiln_weights_pack can write straight into it;
+ * elsewhere KILN_UNSUPPORTED. It first waits for the context's earlier writes and runs. The pointer lasts as
+ * long as the buffer. Runs submitted later see what the host has written; touch no bytes that one in flight
+ * uses. */
+KILN_API kiln_status kiln_buffer_map(kiln_buffer* buffer, void** data);
 /* Copies take their turn with the context's runs, in the order of the calls.
  *
  * A write has taken `data` when it returns, but reaches the device with the next run or read, and a device's
@@ -97,8 +121,10 @@ KILN_API kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, con
 /* Waits for all earlier work. kiln_program_download saves its submission. */
 KILN_API kiln_status kiln_buffer_read(kiln_buffer* buffer, uint64_t offset, void* data, size_t size);
 
-/* Where a dense tensor starts. `offset` is in bytes, a multiple of kiln_device_info.view_alignment
- * (256 suits every device). An absent tensor has a NULL buffer. */
+#define KILN_VIEW_ALIGNMENT 16
+
+/* Where a tensor starts. `offset` is in bytes. The tensor is dense and its offset is a multiple of
+ * KILN_VIEW_ALIGNMENT, unless its plan has a kiln_placement for it. An absent tensor has a NULL buffer. */
 typedef struct kiln_view {
   kiln_buffer* buffer;
   uint64_t offset;

@@ -8,6 +8,7 @@
 #define KILN_KILN_H
 
 #include "kiln/attention.h"
+#include "kiln/cache.h"
 #include "kiln/context.h"
 #include "kiln/conv1x1.h"
 #include "kiln/convert.h"
@@ -21,6 +22,7 @@
 #include "kiln/softmax.h"
 #include "kiln/top_k.h"
 #include "kiln/types.h"
+#include "kiln/warm_up.h"
 #include "kiln/weights.h"
 
 #endif

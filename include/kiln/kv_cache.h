@@ -34,7 +34,8 @@ typedef struct kiln_kv_append_desc {
   kiln_paging paging;
 } kiln_kv_append_desc;
 
-/* Does not run in place. The rest of the cache stays as it was. */
+/* Does not run in place. The rest of the cache stays as it was. A row of x or the cache is a token's heads;
+ * the block table has rows too. */
 typedef struct kiln_kv_append_views {
   kiln_view x; /* batch x tokens x kv_heads x head_size */
   /* int32 a sequence: its length with the new tokens, as attention takes it. Token i goes to position

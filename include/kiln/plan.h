@@ -1,10 +1,17 @@
 /* What every op has in common.
  *
- * kiln_OP_plan checks a description, then chooses and compiles the kernels. Its `options` may be NULL.
- * kiln_OP_record checks the views and appends one call to a program. It compiles nothing.
+ * kiln_OP_plan checks a description, then chooses and compiles the kernels. Its `options` may be NULL, and
+ * threads may plan at once. It fails with KILN_INVALID for a description that breaks a rule, KILN_UNSUPPORTED
+ * for one past the device's limits, and KILN_OUT_OF_MEMORY. If the driver cannot compile a kernel, the plan
+ * takes the next path and keeps the reason; with none left, that is KILN_DEVICE_FAILURE.
  *
- * An output or scratch may overlap no other view, unless the op says that it runs in place. Then the two
- * views start at the same byte and have the same type. */
+ * kiln_OP_record checks the views and appends one call to a program. It compiles nothing. It fails with
+ * KILN_INVALID for a view that is missing, misaligned, too small or another context's, and with
+ * KILN_OUT_OF_MEMORY. The program is then as it was.
+ *
+ * An output or scratch may share no byte with another view, unless the op says that it runs in place. Then
+ * the two start at the same byte, with the same type and stride. Views whose rows interleave must have the
+ * same stride. */
 #ifndef KILN_PLAN_H
 #define KILN_PLAN_H
 
@@ -18,6 +25,20 @@ typedef struct kiln_named_value {
   uint32_t value;
 } kiln_named_value;
 
+/* Says that a tensor is not dense, or may start anywhere. A plan is fastest where offsets and strides are
+ * multiples of KILN_VIEW_ALIGNMENT. */
+typedef struct kiln_placement {
+  const char* view; /* A field of the op's views, such as "x". */
+  /* Bytes from one row to the next: a multiple of the element size, and at least a row. 0 is dense. A
+   * row is a tensor's last axis, unless the op's header says otherwise. Tensors with one axis, packed
+   * weights, NC4HW4 and NCHW have none. Bytes between rows are never written. */
+  uint64_t row_stride;
+  /* The offset may be any multiple of the element size. That is 8 for a quantised cache, and 16 for packed
+   * weights and scratch. */
+  bool any_offset;
+} kiln_placement;
+
+/* Nothing that these point to is needed once the plan has been made. */
 typedef struct kiln_plan_options {
   /* Forces a path; KILN_UNSUPPORTED if the device or the description rules it out. An op that has no
    * kernel of that kind takes its next one. */
@@ -27,6 +48,8 @@ typedef struct kiln_plan_options {
    * KILN_UNSUPPORTED. */
   const kiln_named_value* choices;
   size_t choice_count;
+  const kiln_placement* placements;
+  size_t placement_count;
 } kiln_plan_options;
 
 typedef struct kiln_dispatch_info {

@@ -15,6 +15,10 @@ KILN_API kiln_status kiln_program_create(kiln_context* context, kiln_program** p
 /* Waits for a run in flight, and drops its downloads. */
 KILN_API void kiln_program_destroy(kiln_program* program);
 
+/* Waits for a run in flight, then empties the program and opens it again. It keeps its host memory, so that
+ * recording as many calls again allocates none. */
+KILN_API kiln_status kiln_program_reset(kiln_program* program);
+
 /* Has every run fetch `size` bytes of `source`, as they are after the program's last call, with no
  * submission of their own. The wait for that run copies them to `destination`, which stays the caller's and
  * must be valid then. The source needs no alignment. */
@@ -38,6 +42,9 @@ typedef struct kiln_program_dispatch {
   const char* variant;
   uint32_t call;    /* Counts the program's calls from 0. */
   bool has_barrier; /* It waits for all earlier dispatches. */
+  /* An estimate of its work: arithmetic operations, or 16 for each byte that it moves, whichever is more. A
+   * dispatch is cut into parts until each is within the context's work_budget or is one workgroup. */
+  uint64_t cost;
   /* The device's seconds into the latest run that was waited for; 0 without timing. A dispatch starts when
    * the one before it ends, so its time includes its barrier. */
   double start;
@@ -47,7 +54,7 @@ typedef struct kiln_program_dispatch {
 typedef struct kiln_program_info {
   size_t call_count;
   size_t barrier_count;
-  /* Each part of a grid that is too large for the device is a dispatch. */
+  /* Each part of a grid that is too large for the device or the budget is a dispatch. */
   const kiln_program_dispatch* dispatches;
   size_t dispatch_count;
 } kiln_program_info;

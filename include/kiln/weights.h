@@ -1,4 +1,7 @@
-/* Packing a conv1x1 weight matrix. It needs no device, and every device and path reads the result. */
+/* Packing a conv1x1 weight matrix. It needs no device, and every device and path reads the result.
+ *
+ * These calls keep no pointer and share no state, so threads may make them at once. They fail with
+ * KILN_INVALID for sizes or values that break a rule, and with KILN_OUT_OF_MEMORY. */
 #ifndef KILN_WEIGHTS_H
 #define KILN_WEIGHTS_H
 
@@ -25,14 +28,20 @@ typedef KILN_ENUM(kiln_weight_encoding) {
   /* The inputs of ONNX Runtime's MatMulNBits, with 2, 4 or 8 bits and `group` as its block_size.
    * `values`: B. `scales`: N x G floats. `offsets`: the optional zero_points, either packed bytes or
    * N x G floats. */
-  KILN_WEIGHTS_MATMUL_NBITS = 5
+  KILN_WEIGHTS_MATMUL_NBITS = 5,
+  /* As the GGUF encodings above. For the last three, K is a multiple of 256. */
+  KILN_WEIGHTS_GGUF_Q5_0 = 6,
+  KILN_WEIGHTS_GGUF_Q5_1 = 7,
+  KILN_WEIGHTS_GGUF_Q4_K = 8,
+  KILN_WEIGHTS_GGUF_Q5_K = 9,
+  KILN_WEIGHTS_GGUF_Q6_K = 10
 } kiln_weight_encoding;
 
 typedef struct kiln_weight_source {
   kiln_weight_encoding encoding;
   uint32_t outputs;
   uint32_t inputs;
-  uint32_t bits; /* 2, 3, 4 or 8 for codes; 0 for dense weights. */
+  uint32_t bits; /* 2 to 6, or 8, for codes; 0 for dense weights. */
   /* Inputs that share a scale: a multiple of 16, or 0 (or K and above) for one scale an output. */
   uint32_t group;
   kiln_array values;
@@ -52,10 +61,13 @@ typedef KILN_ENUM(kiln_code_mapping) {
 typedef struct kiln_weight_format {
   uint32_t outputs;
   uint32_t inputs;
-  uint32_t bits;        /* 2, 3, 4 or 8; 16 and 32 mean dense floats, and the other fields are then 0. */
+  uint32_t bits;        /* 2 to 6, or 8; 16 and 32 mean dense floats, and the other fields are then 0. */
   uint32_t group;       /* A multiple of 16, or 0 for one scale an output. */
   kiln_type scale_type; /* Also the type of offsets. */
   kiln_code_mapping mapping;
+  /* 0, or 256: each group's scale and minimum are then 8-bit multiples of floats that so many inputs share.
+   */
+  uint32_t super_group;
 } kiln_weight_format;
 
 /* Checks the sizes in `source`, and gives the format and the bytes that packing it will produce. */
