@@ -34,7 +34,7 @@ void require_room(uint64_t size, uint64_t most) {
 Allocation::Allocation(const Device& device, uint64_t size, Place place)
     : statistics_(device.statistics()),
       counted_as_(place == Place::kHost ? &kiln_statistics::staging_bytes : &kiln_statistics::device_bytes) {
-  const VolkDeviceTable& vk = device.vk();
+  const DeviceFunctions& vk = device.vk();
   const PhysicalDevice& physical = device.physical();
   require_room(size, physical.max_allocation_size);
   const VkBufferCreateInfo buffer{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,

@@ -31,8 +31,8 @@ class VulkanBackend final : public Backend {
 // The loader unloads drivers with their last instance, and NVIDIA's fails to load after some dozens of times.
 // So one instance lives, and is never destroyed: at exit its driver may already be gone.
 std::shared_ptr<Instance> open_instance(bool validate) {
-  static const auto* const lasting = new std::shared_ptr(std::make_shared<Instance>(false));
-  return validate ? std::make_shared<Instance>(true) : *lasting;
+  static const auto* const lasting = new std::shared_ptr(std::make_shared<Instance>(system_loader(), false));
+  return validate ? std::make_shared<Instance>(system_loader(), true) : *lasting;
 }
 
 class VulkanPlatform final : public Platform {

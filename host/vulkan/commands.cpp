@@ -3,7 +3,7 @@
 namespace kiln::vulkan {
 
 Commands::Commands(const Device& device) : device_(device) {
-  const VolkDeviceTable& vk = device.vk();
+  const DeviceFunctions& vk = device.vk();
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .queueFamilyIndex = device.physical().queue_family};
   device.create(pool_, "create a command pool", vk.vkCreateCommandPool, vk.vkDestroyCommandPool, &pool);

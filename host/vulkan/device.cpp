@@ -34,8 +34,8 @@ Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Stat
   VkDevice device = VK_NULL_HANDLE;
   const VkResult result = instance_->vk().vkCreateDevice(physical_.handle, &info, nullptr, &device);
   if (result == VK_SUCCESS) {
-    vk_ = instance_->load_device_functions(device);
-    device_ = {device, {vk_.vkDestroyDevice}};
+    device_ = {device, {&vk_}};
+    load_device_functions(instance_->vk().vkGetDeviceProcAddr, device, vk_);
     vk_.vkGetDeviceQueue(device, physical_.queue_family, 0, &queue_);
   }
   check(result, "open the device");

@@ -34,7 +34,7 @@ class Device {
   Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics);
 
   VkDevice handle() const { return device_.get(); }
-  const VolkDeviceTable& vk() const { return vk_; }
+  const DeviceFunctions& vk() const { return vk_; }
   const PhysicalDevice& physical() const { return physical_; }
   VkQueue queue() const { return queue_; }
   Statistics& statistics() const { return statistics_; }
@@ -54,14 +54,16 @@ class Device {
 
  private:
   struct Destroyer {
-    PFN_vkDestroyDevice destroy;
-    void operator()(VkDevice device) const { destroy(device, nullptr); }
+    const DeviceFunctions* vk;
+    void operator()(VkDevice device) const {
+      if (vk->vkDestroyDevice != nullptr) vk->vkDestroyDevice(device, nullptr);
+    }
   };
 
   std::shared_ptr<Instance> instance_;
   PhysicalDevice physical_;
   Statistics& statistics_;
-  VolkDeviceTable vk_{};
+  DeviceFunctions vk_{};
   std::unique_ptr<VkDevice_T, Destroyer> device_;
   VkQueue queue_ = VK_NULL_HANDLE;
 };

@@ -11,12 +11,6 @@ namespace {
 
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
 
-void load_loader() {
-  static const VkResult loaded = volkInitialize();
-  require_support(loaded == VK_SUCCESS, "no Vulkan loader is installed");
-  require_support(volkGetInstanceVersion() >= VK_API_VERSION_1_1, "the Vulkan loader is older than 1.1");
-}
-
 Error error_of(VkResult result, const char* action) {
   const auto error = [&](kiln_status status, std::string_view cause) {
     return Error(status, fmt::format("cannot {}: {} (VkResult {})", action, cause, int{result}));
@@ -41,51 +35,65 @@ Error error_of(VkResult result, const char* action) {
 
 }  // namespace
 
+bool has_answered(VkResult result) {
+  if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+    throw error_of(result, "query Vulkan");
+  return result >= VK_SUCCESS;
+}
+
 bool has_extension(const std::vector<VkExtensionProperties>& extensions, const char* name) {
   return std::ranges::any_of(extensions,
                              [&](const auto& each) { return std::string_view(each.extensionName) == name; });
 }
 
-Instance::Instance(bool validate) {
-  load_loader();
-  create(validate);
-#define KILN_LOAD(name) vk_.name = reinterpret_cast<PFN_##name>(vkGetInstanceProcAddr(instance_, #name));
-  KILN_INSTANCE_FUNCTIONS(KILN_LOAD)
-#undef KILN_LOAD
-  if (!validate) return;
+Instance::Instance(PFN_vkGetInstanceProcAddr loader, bool validate) : is_validated_(validate) {
+  load_global_functions(loader, vk_);
+  create();
   try {
-    listen_to_validation();
+    load_instance_functions(loader, instance_, vk_);
+    if (validate) listen_to_validation();
   } catch (...) {
-    vk_.vkDestroyInstance(instance_, nullptr);
+    release();
     throw;
   }
 }
 
-Instance::~Instance() {
-  if (messenger_ != VK_NULL_HANDLE) vk_.vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
-  vk_.vkDestroyInstance(instance_, nullptr);
+Instance::Instance(PFN_vkGetInstanceProcAddr loader, VkInstance borrowed, uint32_t api_version,
+                   bool is_validated)
+    : instance_(borrowed), api_version_(api_version), is_validated_(is_validated), is_borrowed_(true) {
+  require_support(api_version >= VK_API_VERSION_1_1, "the instance's api_version is older than Vulkan 1.1");
+  load_instance_functions(loader, instance_, vk_);
 }
 
-void Instance::create(bool validate) {
+void Instance::release() noexcept {
+  if (messenger_ != VK_NULL_HANDLE) vk_.vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
+  if (!is_borrowed_ && vk_.vkDestroyInstance != nullptr) vk_.vkDestroyInstance(instance_, nullptr);
+}
+
+void Instance::create() {
+  uint32_t version = 0;
+  check(vk_.vkEnumerateInstanceVersion(&version), "start Vulkan");
+  require_support(version >= VK_API_VERSION_1_1, "the Vulkan loader is older than 1.1");
+
   std::vector<const char*> extensions;
-  if (validate) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  if (is_validated_) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
   // MoltenVK's devices are listed only on request.
   const bool portability =
-      has_extension(enumerate(VkExtensionProperties{}, vkEnumerateInstanceExtensionProperties, nullptr),
+      has_extension(enumerate(VkExtensionProperties{}, vk_.vkEnumerateInstanceExtensionProperties, nullptr),
                     VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
   if (portability) extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
 
   const VkApplicationInfo application{
-      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Kiln", .apiVersion = VK_API_VERSION_1_3};
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Kiln", .apiVersion = api_version_};
   const VkInstanceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
       .flags = portability ? VkInstanceCreateFlags{VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR} : 0,
       .pApplicationInfo = &application,
-      .enabledLayerCount = validate ? 1u : 0u,
+      .enabledLayerCount = is_validated_ ? 1u : 0u,
       .ppEnabledLayerNames = &kValidationLayer,
       .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
       .ppEnabledExtensionNames = extensions.data()};
-  check(vkCreateInstance(&info, nullptr, &instance_), "start Vulkan");
+  check(vk_.vkCreateInstance(&info, nullptr, &instance_), "start Vulkan");
 }
 
 void Instance::listen_to_validation() {
@@ -102,18 +110,11 @@ void Instance::listen_to_validation() {
       .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
       .pfnUserCallback = keep,
       .pUserData = this};
-  check(vk_.vkCreateDebugUtilsMessengerEXT(instance_, &info, nullptr, &messenger_),
-        "listen to the validation layer");
-}
-
-VolkDeviceTable Instance::load_device_functions(VkDevice device) const {
-  // volk finds device functions through a global of its own, which belongs to one instance at a time.
-  static std::mutex volk_mutex;
-  const std::scoped_lock lock(volk_mutex);
-  VolkDeviceTable table{};
-  volkLoadInstanceOnly(instance_);
-  volkLoadDeviceTable(&table, device);
-  return table;
+  require_support(vk_.vkCreateDebugUtilsMessengerEXT != nullptr, "the loader has no VK_EXT_debug_utils");
+  VkDebugUtilsMessengerEXT made = VK_NULL_HANDLE;
+  const VkResult result = vk_.vkCreateDebugUtilsMessengerEXT(instance_, &info, nullptr, &made);
+  if (result == VK_SUCCESS) messenger_ = made;
+  check(result, "listen to the validation layer");
 }
 
 void Instance::check(VkResult result, const char* action) {

@@ -1,7 +1,5 @@
-// The Vulkan loader, an instance and its validation messages.
+// An instance, Kiln's own or the caller's, and its validation messages.
 #pragma once
-
-#include <volk.h>
 
 #include <memory>
 #include <mutex>
@@ -9,55 +7,46 @@
 #include <type_traits>
 #include <vector>
 
+#include "host/vulkan/functions.h"
+
 namespace kiln::vulkan {
-
-// Kept for each instance, so that contexts share no mutable globals.
-#define KILN_INSTANCE_FUNCTIONS(X)                     \
-  X(vkCreateDebugUtilsMessengerEXT)                    \
-  X(vkCreateDevice)                                    \
-  X(vkDestroyDebugUtilsMessengerEXT)                   \
-  X(vkDestroyInstance)                                 \
-  X(vkEnumerateDeviceExtensionProperties)              \
-  X(vkEnumeratePhysicalDevices)                        \
-  X(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR) \
-  X(vkGetPhysicalDeviceFeatures2)                      \
-  X(vkGetPhysicalDeviceMemoryProperties)               \
-  X(vkGetPhysicalDeviceProperties)                     \
-  X(vkGetPhysicalDeviceProperties2)                    \
-  X(vkGetPhysicalDeviceQueueFamilyProperties)
-
-struct InstanceFunctions {
-#define KILN_DECLARE(name) PFN_##name name = nullptr;
-  KILN_INSTANCE_FUNCTIONS(KILN_DECLARE)
-#undef KILN_DECLARE
-};
 
 class Instance {
  public:
-  explicit Instance(bool validate);
+  Instance(PFN_vkGetInstanceProcAddr loader, bool validate);
+  // Borrows one. Its owner listens to the validation layer, if that runs.
+  Instance(PFN_vkGetInstanceProcAddr loader, VkInstance borrowed, uint32_t api_version, bool is_validated);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  ~Instance();
+  ~Instance() { release(); }
 
   VkInstance handle() const { return instance_; }
   const InstanceFunctions& vk() const { return vk_; }
-  bool is_validated() const { return messenger_ != VK_NULL_HANDLE; }
-  VolkDeviceTable load_device_functions(VkDevice device) const;
+  // The newest Vulkan that its devices may be asked for.
+  uint32_t api_version() const { return api_version_; }
+  bool is_validated() const { return is_validated_; }
 
   // Throws if `result` is an error, or if the validation layer has found one since the last check.
   void check(VkResult result, const char* action);
 
  private:
-  void create(bool validate);
+  void create();
   void listen_to_validation();
+  void release() noexcept;
 
   VkInstance instance_ = VK_NULL_HANDLE;
+  uint32_t api_version_ = VK_API_VERSION_1_3;
+  bool is_validated_;
+  bool is_borrowed_ = false;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
   InstanceFunctions vk_;
 
   std::mutex finding_mutex_;
   std::string first_finding_;
 };
+
+// False if a query failed. Throws if it lacked memory, since its answer is then unknown and not empty.
+bool has_answered(VkResult result);
 
 // Runs one of Vulkan's count-then-fill queries. A failed query gives an empty list.
 template <class Item, class Query, class... Args>
@@ -67,7 +56,7 @@ std::vector<Item> enumerate(const Item& blank, Query query, Args... args) {
       query(args..., count, items);
       return true;
     } else {
-      return query(args..., count, items) >= VK_SUCCESS;
+      return has_answered(query(args..., count, items));
     }
   };
   uint32_t count = 0;

@@ -3,7 +3,7 @@
 namespace kiln::vulkan {
 
 Layout::Layout(const Device& device, const pack::KernelCall& call) {
-  const VolkDeviceTable& vk = device.vk();
+  const DeviceFunctions& vk = device.vk();
   std::vector<VkDescriptorSetLayoutBinding> bindings(call.buffers.size());
   for (uint32_t i = 0; i < bindings.size(); ++i) {
     bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};

@@ -7,7 +7,7 @@ namespace kiln::vulkan {
 ComputePipeline::ComputePipeline(const Device& device, std::span<const uint32_t> spirv,
                                  const pack::KernelCall& call)
     : layout_(device, call) {
-  const VolkDeviceTable& vk = device.vk();
+  const DeviceFunctions& vk = device.vk();
   const std::string action = fmt::format("compile {}", call.variant->name);
 
   Owned<VkShaderModule> module;

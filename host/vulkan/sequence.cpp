@@ -31,7 +31,7 @@ void fill_set(const Device& device, VkDescriptorSet set, std::span<const Range> 
 
 std::vector<VkDescriptorSet> RecordedSequence::allocate_sets(std::span<const BoundDispatch> dispatches) {
   if (dispatches.empty()) return {};
-  const VolkDeviceTable& vk = device_.vk();
+  const DeviceFunctions& vk = device_.vk();
   VkDescriptorPoolSize buffers{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
   std::vector<VkDescriptorSetLayout> layouts;
   for (const BoundDispatch& dispatch : dispatches) {
@@ -56,7 +56,7 @@ std::vector<VkDescriptorSet> RecordedSequence::allocate_sets(std::span<const Bou
 }
 
 void RecordedSequence::record_dispatches(std::span<const BoundDispatch> dispatches) {
-  const VolkDeviceTable& vk = device_.vk();
+  const DeviceFunctions& vk = device_.vk();
   const std::vector<VkDescriptorSet> sets = allocate_sets(dispatches);
   VkCommandBuffer commands = commands_.handle();
   for (size_t i = 0; i < dispatches.size(); ++i) {
