@@ -8,7 +8,7 @@ build_packages=(
   libvulkan-volk-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
 # shellcheck disable=SC2034  # ./dev reads it
-lint_packages=(clang-format-19 clang-tidy-19 git mypy shellcheck)
+lint_packages=(clang-format-19 clang-tidy-22 git mypy shellcheck)
 
 # Two environments, so that the build never sees the drivers' own copies of zstd and other libraries.
 compiler_packages=(glslang=16.6 spirv-tools=2026.2 spirv-headers=1.4.350 libvulkan-headers=1.4.341)
