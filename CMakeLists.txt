@@ -16,6 +16,7 @@ endif()
 
 kiln_add_shaders(kiln_shaders shaders)
 add_subdirectory(dispatchers)
+add_subdirectory(pipeline_cache)
 add_subdirectory(host)
 add_subdirectory(bench)
 

@@ -11,6 +11,7 @@
 #include "generated/shaders.h"
 #include "host/probe.h"
 #include "host/vulkan/backend.h"
+#include "makeshader/pack/bytes.h"
 
 namespace kiln {
 namespace {
@@ -54,6 +55,26 @@ uint32_t find_device(std::span<const DeviceDescription> devices, const char* req
   throw Error(KILN_UNSUPPORTED, fmt::format("no device matches \"{}\"; there is {}", wanted, known));
 }
 
+DeviceDescription held_to(DeviceDescription device, const kiln_context_options& options) {
+  device.facts.hold_to(options.caps, options.work_budget);
+  return device;
+}
+
+void check_cache_options(const kiln_context_options& options) {
+  require(options.cache_file == nullptr || options.cache_data == nullptr,
+          "cache_file and cache_data are both given");
+  require(options.cache_file == nullptr || *options.cache_file != '\0',
+          "cache_file is empty; NULL gives none");
+  require(options.cache_data != nullptr || options.cache_size == 0,
+          "cache_data is NULL, but cache_size is {}", options.cache_size);
+}
+
+pipeline_cache::Key cache_key(const Compiler& compiler, std::span<const std::byte> pack) {
+  pipeline_cache::Key key = compiler.cache_key();
+  key.pack_hash = pack::hash(pack::as_chars(pack));
+  return key;
+}
+
 }  // namespace
 
 std::unique_ptr<Platform> open_platform(kiln_backend backend, bool validate) {
@@ -62,32 +83,27 @@ std::unique_ptr<Platform> open_platform(kiln_backend backend, bool validate) {
 }
 
 std::shared_ptr<Context> Context::create(const kiln_context_options& options, const Platform& platform) {
+  check_cache_options(options);
   auto context = std::make_shared<Context>(options, platform);
-  if (context->device_.has_queue) context->device_.facts.fragments = probe_fragments(context);
+  ProbeResult probed = probe_fragments(context);
+  DeviceFacts& facts = context->device_.facts;
+  facts.fragments = std::move(probed.layouts);
+  if (facts.fragments.empty()) facts.compile_failures[KILN_PATH_COOPMAT] = probed.obstacle;
   return context;
 }
 
 Context::Context(const kiln_context_options& options, const Platform& platform)
     : pack_file_(read_pack_file(options.pack_file)),
-      pack_(options.pack_file == nullptr ? shaders::embedded_pack() : pack_file_) {
-  const std::vector<DeviceDescription> devices = platform.devices();
-  device_index_ = find_device(devices, options.device);
-  device_ = devices[device_index_];
-  device_.facts.hold_to(options.caps, options.work_budget);
-  backend_ = platform.open(device_index_, statistics_);
-}
-
-const Pipeline& Context::pipeline(const pack::KernelCall& call) {
-  std::unique_lock slots_lock(slots_mutex_);
-  PipelineSlot& slot = slots_[{call.variant, call.constants}];
-  slots_lock.unlock();
-
-  const std::scoped_lock slot_lock(slot.compiling);
-  if (!slot.pipeline) {
-    slot.pipeline = backend_->compiler().compile(pack_, call);
-    statistics_.add(&kiln_statistics::pipelines);
-  }
-  return *slot.pipeline;
+      pack_bytes_(options.pack_file == nullptr ? shaders::embedded_pack() : pack_file_),
+      pack_(pack_bytes_),
+      device_index_(find_device(platform.devices(), options.device)),
+      device_(held_to(platform.devices()[device_index_], options)),
+      backend_(platform.open(device_index_, statistics_)),
+      cache_(cache_key(backend_->compiler(), pack_bytes_), backend_->compiler()),
+      pipelines_(pack_, backend_->compiler(), cache_, statistics_, device_.facts.shared_memory) {
+  if (options.cache_file != nullptr) cache_.open(options.cache_file);
+  if (options.cache_data != nullptr)
+    cache_.load({static_cast<const char*>(options.cache_data), options.cache_size});
 }
 
 }  // namespace kiln

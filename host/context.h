@@ -1,14 +1,10 @@
-// An open device, its pack and the pipelines compiled so far.
+// An open device, its pack, its cache and the pipelines compiled so far.
 #pragma once
 
-#include <map>
 #include <memory>
-#include <mutex>
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "host/compiler.h"
+#include "host/pipelines.h"
 #include "kiln/context.h"
 
 namespace kiln {
@@ -28,24 +24,20 @@ class Context {
   uint32_t device_index() const { return device_index_; }
   kiln_statistics statistics() const { return statistics_.read(); }
 
-  // Compiles each variant and set of constants once; threads may compile different ones side by side.
-  const Pipeline& pipeline(const pack::KernelCall& call);
+  pipeline_cache::Store& cache() { return cache_; }
+  Pipelines& pipelines() { return pipelines_; }
+  const Pipeline& pipeline(const pack::KernelCall& call) { return pipelines_.get(call); }
 
  private:
-  struct PipelineSlot {
-    std::mutex compiling;
-    std::unique_ptr<Pipeline> pipeline;
-  };
-
   std::vector<std::byte> pack_file_;
+  std::span<const std::byte> pack_bytes_;
   pack::Reader pack_;
-  uint32_t device_index_ = 0;
+  uint32_t device_index_;
   DeviceDescription device_;
   Statistics statistics_;
   std::unique_ptr<Backend> backend_;
-
-  std::mutex slots_mutex_;
-  std::map<std::pair<const pack::VariantInfo*, std::vector<uint32_t>>, PipelineSlot> slots_;
+  pipeline_cache::Store cache_;
+  Pipelines pipelines_;
 };
 
 }  // namespace kiln

@@ -1,6 +1,7 @@
 // kiln/context.h.
 #include "host/api/handles.h"
 #include "host/api/status.h"
+#include "host/attempt.h"
 #include "host/limits.h"
 
 using kiln::given;
@@ -49,7 +50,12 @@ kiln_status kiln_context_create(const kiln_context_options* options, kiln_contex
   });
 }
 
-void kiln_context_destroy(kiln_context* context) { delete context; }
+void kiln_context_destroy(kiln_context* context) {
+  // Not through kiln_cache_save: a caller that cleans up after a failure has yet to read kiln_last_error.
+  if (context != nullptr && context->context->cache().has_file())
+    kiln::attempt([&] { context->context->cache().save(); });
+  delete context;
+}
 
 const kiln_device_info* kiln_context_device(const kiln_context* context) {
   return context == nullptr ? nullptr : &context->info;

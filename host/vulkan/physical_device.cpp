@@ -54,6 +54,7 @@ class Query {
         .max_allocation_size = properties<VkPhysicalDeviceMaintenance3Properties>(
                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
                                    .maxMemoryAllocationSize,
+        .properties = core_,
         .has_pipeline_robustness = has_pipeline_robustness(),
         .is_portability_subset = has("VK_KHR_portability_subset")};
     vk_.vkGetPhysicalDeviceMemoryProperties(device_, &device.memory);

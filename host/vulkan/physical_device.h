@@ -15,6 +15,7 @@ struct PhysicalDevice {
   uint32_t clock_bits = 0;
   double tick_seconds = 0;
   uint64_t max_allocation_size = 0;
+  VkPhysicalDeviceProperties properties{};
   VkPhysicalDeviceMemoryProperties memory{};
   bool has_pipeline_robustness = false;
   bool is_portability_subset = false;

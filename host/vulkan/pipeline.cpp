@@ -4,28 +4,21 @@
 
 namespace kiln::vulkan {
 
-ComputePipeline::ComputePipeline(const Device& device, std::span<const uint32_t> spirv,
-                                 const pack::KernelCall& call)
-    : layout_(device, call) {
+ComputePipeline::ComputePipeline(const Device& device, const PipelineSource& source, VkPipelineCache cache)
+    : layout_(source.layout) {
   const DeviceFunctions& vk = device.vk();
-  const std::string action = fmt::format("compile {}", call.variant->name);
+  const std::string action = fmt::format("compile {}", source.variant.name);
 
-  Owned<VkShaderModule> module;
-  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                      .codeSize = spirv.size_bytes(),
-                                      .pCode = spirv.data()};
-  device.create(module, action.c_str(), vk.vkCreateShaderModule, vk.vkDestroyShaderModule, &code);
-
-  std::vector<VkSpecializationMapEntry> entries(call.constants.size());
+  std::vector<VkSpecializationMapEntry> entries(source.constants.size());
   for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, id * 4, 4};
   const VkSpecializationInfo constants{.mapEntryCount = static_cast<uint32_t>(entries.size()),
                                        .pMapEntries = entries.data(),
-                                       .dataSize = std::span(call.constants).size_bytes(),
-                                       .pData = call.constants.data()};
+                                       .dataSize = source.constants.size_bytes(),
+                                       .pData = source.constants.data()};
   VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                    .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                             .module = module.get(),
+                                             .module = source.module,
                                              .pName = "main",
                                              .pSpecializationInfo = &constants},
                                    .layout = layout_.handle()};
@@ -42,17 +35,17 @@ ComputePipeline::ComputePipeline(const Device& device, std::span<const uint32_t>
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = physical.description.facts.subgroup_size};
-  if ((call.variant->features & pack::kCooperativeMatrix) != 0) {
+  if ((source.variant.features & pack::kCooperativeMatrix) != 0) {
     info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     if (physical.can_fix_subgroup_size) {
-      require_support(call.constants[0] / subgroup.requiredSubgroupSize <= physical.max_fixed_subgroups,
+      require_support(source.constants[0] / subgroup.requiredSubgroupSize <= physical.max_fixed_subgroups,
                       "cannot {}: the device allows {} subgroups a workgroup", action,
                       physical.max_fixed_subgroups);
       info.stage.pNext = &subgroup;
     }
   }
-  device.create(pipeline_, action.c_str(), vk.vkCreateComputePipelines, vk.vkDestroyPipeline,
-                VkPipelineCache{}, 1u, &info);
+  device.create(pipeline_, action.c_str(), vk.vkCreateComputePipelines, vk.vkDestroyPipeline, cache, 1u,
+                &info);
 }
 
 }  // namespace kiln::vulkan

@@ -1,9 +1,9 @@
 /* What a context has learned of its device, kept for the next run: the driver's compiled pipelines and the
- * probe's results. A context starts from kiln_context_options.cache_file or .cache_data.
+ * probe's results. A context starts from kiln_context_options.cache_data or .cache_file. If that is a folder
+ * or ends in a slash, each device and driver has a file of its own there.
  *
- * A cache that is missing, damaged, too large, or from another device, driver or pack is a miss and never an
- * error. No byte of it reaches the driver before it has been checked. Threads may make these calls at once.
- */
+ * A cache that is missing, damaged, over 64 MiB, or from another device, driver or pack is a miss and never
+ * an error. No byte of it reaches the driver before it is checked. Threads may make these calls at once. */
 #ifndef KILN_CACHE_H
 #define KILN_CACHE_H
 
