@@ -4,7 +4,6 @@
 #include "bench/cli/setup.h"
 #include "bench/ops/conv1x1/checkpoint.h"
 #include "bench/ops/fields.h"
-#include "bench/support/parallel.h"
 
 namespace kiln::bench {
 namespace {
@@ -53,14 +52,18 @@ std::vector<Suite> suites_to_time(const Options& options) {
 
 void compile(const Target& target, Suite& suite) {
   show_progress("compiling " + suite.name);
-  parallel_for(suite.rows.size(), [&](size_t i) {
-    Row& row = suite.rows[i];
+  const kiln_plan_options options = target.plan_options();
+  std::vector<kiln_plan_request> requests;
+  requests.reserve(suite.rows.size());
+  for (const Row& row : suite.rows) requests.push_back(row.recipe.plan.with(&options));
+  warm_up(target.context(), requests);
+  for (Row& row : suite.rows) {
     try {
       row.plan = target.plan(row.recipe);
     } catch (const Error&) {
       row.planning_error = std::current_exception();
     }
-  });
+  }
 }
 
 std::unique_ptr<Peer> open_peer(const Options& options, const Target& target, Report& report) {

@@ -40,8 +40,7 @@ void check_output_file(const char* option, const std::string& path, const Option
   const bool existed = fs::exists(path, ignored);
   const std::string name = fs::path(path).filename().string();
   for (const std::string& model : options.arguments) {
-    const bool is_input = name.starts_with("model") || name == "config.json";
-    require(!is_input || !fs::equivalent(path, fs::path(model) / name, ignored),
+    require(!is_model_file(name) || !fs::equivalent(path, fs::path(model) / name, ignored),
             "{} would overwrite {}, a file of the model", option, in_quotes(path));
   }
   require(std::ofstream(path, std::ios::app).good(), "{}: cannot write {}", option, in_quotes(path));
@@ -165,11 +164,14 @@ LlmResult run_model(const std::string& name, const Model& model, const Options& 
   const size_t peak_host = peak_host_memory();
 
   show_progress("compiling");
-  const Stopwatch compiling;
   Decoder decoder(target.context(), weights,
                   {result.capacity, parse_kv_type(options.llm.kv), work.step_shapes(), target.plan_options(),
                    trace != nullptr});
-  result.compile_seconds = compiling.seconds();
+  const char* miss = kiln_cache_miss(target.context());
+  result.start = {.context_seconds = target.opening_seconds(),
+                  .pipeline_seconds = decoder.planning_seconds(),
+                  .compiled = decoder.statistics().pipelines,
+                  .cache_miss = miss == nullptr ? "" : miss};
   const kiln_program_info token = decoder.describe({StepKind::kGreedy, 1});
   result.dispatches_per_token = token.dispatch_count;
   result.barriers_per_token = token.barrier_count;

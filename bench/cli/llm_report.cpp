@@ -40,6 +40,7 @@ Json json_of(const LlmResult& result) {
   const DecoderConfig& config = result.config;
   const LlmMemory& memory = result.memory;
   const SteadyState& steady = result.steady_state;
+  const LlmStart& start = result.start;
   Json object = {{"model", result.model},
                  {"shape",
                   {{"layers", config.layers},
@@ -54,7 +55,10 @@ Json json_of(const LlmResult& result) {
                  {"kv", result.kv_type},
                  {"capacity", result.capacity},
                  {"load_seconds", result.load_seconds},
-                 {"compile_seconds", result.compile_seconds},
+                 {"context_seconds", start.context_seconds},
+                 {"compile_seconds", start.pipeline_seconds},
+                 {"pipelines_compiled", start.compiled},
+                 {"cache_hit", start.cache_miss.empty()},
                  {"memory",
                   {{"weights", memory.weights},
                    {"kv", memory.kv},
@@ -69,6 +73,7 @@ Json json_of(const LlmResult& result) {
                    {"pipelines", steady.pipelines},
                    {"recordings", steady.recordings},
                    {"submissions", steady.submissions}}}};
+  if (!start.cache_miss.empty()) object["cache_miss"] = start.cache_miss;
   if (result.generation) object["generation"] = json_of(*result.generation);
   for (const Rate& rate : result.prefill) object["prefill"].push_back(json_of(rate));
   for (const Rate& rate : result.decode) object["decode"].push_back(json_of(rate));
@@ -80,6 +85,7 @@ Lines summary_lines(const LlmResult& result) {
   const DecoderConfig& config = result.config;
   const auto [bits, group] = result.quantisation;
   const LlmMemory& memory = result.memory;
+  const LlmStart& start = result.start;
   const std::string weights =
       result.quantisation.is_dense()
           ? fmt::format("f{}", bits)
@@ -89,7 +95,11 @@ Lines summary_lines(const LlmResult& result) {
                   config.layers, config.width, config.ffn_width, config.heads, config.kv_heads,
                   config.head_size, config.vocabulary),
       fmt::format("weights: {}; KV cache: {} tokens of {}", weights, result.capacity, result.kv_type),
-      fmt::format("load: {:.2f} s, then {:.2f} s to compile", result.load_seconds, result.compile_seconds),
+      fmt::format("start: {:.3f} s to open the device, {:.2f} s to load", start.context_seconds,
+                  result.load_seconds),
+      fmt::format("pipelines: ready in {:.3f} s, {} compiled; cache {}", start.pipeline_seconds,
+                  start.compiled,
+                  start.cache_miss.empty() ? "hit" : fmt::format("miss ({})", start.cache_miss)),
       fmt::format("peak device memory: {:.1f} MB, for {:.1f} of weights, {:.1f} of KV and {:.1f} of scratch",
                   megabytes(memory.peak_device), megabytes(memory.weights), megabytes(memory.kv),
                   megabytes(memory.scratch)),

@@ -14,6 +14,13 @@ struct LlmMemory {
   size_t peak_host = 0;  // Of the process, by the end of loading.
 };
 
+struct LlmStart {
+  double context_seconds = 0;   // To open the device, read the cache and probe.
+  double pipeline_seconds = 0;  // From the first plan until every pipeline is ready.
+  uint64_t compiled = 0;        // Pipelines that the cache did not hold, with the probe's.
+  std::string cache_miss = {};  // Empty after a hit.
+};
+
 struct LlmResult {
   std::string model;
   DecoderConfig config;
@@ -21,7 +28,7 @@ struct LlmResult {
   std::string kv_type;
   uint32_t capacity = 0;
   double load_seconds = 0;
-  double compile_seconds = 0;
+  LlmStart start = {};
   LlmMemory memory = {};
   size_t dispatches_per_token = 0;
   size_t barriers_per_token = 0;

@@ -13,6 +13,29 @@ namespace {
 constexpr const char* kExitStatuses =
     "Exit status: 0 passed, 1 a result is wrong or a run failed, 2 bad usage or input, 3 unsupported here.";
 
+void add_cache_options(CLI::App* command, Options& options) {
+  CLI::Option* cache =
+      command
+          ->add_option("--cache", options.cache,
+                       "Keep compiled pipelines here, not in the user's cache folder")
+          ->type_name("FILE")
+          ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; });
+  command->add_flag("--no-cache", options.no_cache, "Neither read nor write a cache")->excludes(cache);
+}
+
+void add_limit_options(CLI::App* command, Options& options) {
+  const auto add = [&](const char* name, auto& value, const char* unit, const char* summary, int64_t most) {
+    command->add_option(name, value, summary)
+        ->type_name(unit)
+        ->check(CLI::Range(int64_t{1}, most).description(""));
+  };
+  kiln_caps& caps = options.caps;
+  add("--max-binding", caps.binding_size, "BYTES", "Hold the device to bindings of this size", INT64_MAX);
+  add("--max-workgroups", caps.workgroups, "N", "Hold it to this many workgroups along an axis", UINT32_MAX);
+  add("--max-shared", caps.shared_memory, "BYTES", "Hold it to this much shared memory", UINT32_MAX);
+  add("--work-budget", options.work_budget, "COST", "The most work in one submission", INT64_MAX);
+}
+
 CLI::App* add_command(CLI::App& app, Options& options, const std::string& name, const std::string& summary,
                       decltype(Options::perform) perform) {
   CLI::App* command = app.add_subcommand(name, summary);
@@ -26,6 +49,8 @@ CLI::App* add_command(CLI::App& app, Options& options, const std::string& name, 
   command->add_option("--pack", options.pack, "A shader pack to use instead of the embedded one")
       ->type_name("FILE");
   command->add_flag("--validate", options.validate, "Run under the GPU API's validation layer");
+  add_cache_options(command, options);
+  add_limit_options(command, options);
   return command;
 }
 

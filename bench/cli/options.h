@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "kiln/context.h"
+
 namespace kiln::bench {
 
 class Report;
@@ -36,6 +38,10 @@ struct Options {
   std::string device;
   std::string pack;
   bool validate = false;
+  std::string cache;  // Empty takes the user's cache folder.
+  bool no_cache = false;
+  kiln_caps caps{};
+  uint64_t work_budget = 0;
   std::string path = "auto";
   std::vector<std::string> choices;
   uint64_t seed = 1;

@@ -1,10 +1,14 @@
 #include "bench/cli/setup.h"
 
 #include <algorithm>
+#include <cstdio>
 
+#include "bench/cli/cache_path.h"
+#include "bench/cli/progress.h"
 #include "bench/cli/report.h"
 #include "bench/ops/fields.h"
 #include "bench/support/text.h"
+#include "bench/timing/clock.h"
 
 namespace kiln::bench {
 namespace {
@@ -37,10 +41,14 @@ kiln_backend parse_backend(const Options& options) {
 }
 
 ContextHandle open_context(const Options& options) {
+  const std::string cache = cache_path(options);
   const kiln_context_options wanted = {.backend = parse_backend(options),
                                        .device = text_or_null(options.device),
                                        .pack_file = text_or_null(options.pack),
-                                       .validate = options.validate};
+                                       .validate = options.validate,
+                                       .cache_file = text_or_null(cache),
+                                       .work_budget = options.work_budget,
+                                       .caps = options.caps};
   ContextHandle context;
   check(kiln_context_create(&wanted, out(context)));
   return context;
@@ -49,13 +57,23 @@ ContextHandle open_context(const Options& options) {
 Target::Target(const Options& options, Report& report)
     : path_(parse_path(options.path)),
       named_choices_(parse_choices(options.choices)),
-      context_(open_context(options)) {
+      names_cache_(!options.cache.empty()) {
+  const Stopwatch opening;
+  context_ = open_context(options);
+  opening_seconds_ = opening.seconds();
   for (const auto& [name, value] : named_choices_) choices_.push_back({name.c_str(), value});
   report.set_device(device());
   if (path_ != KILN_PATH_AUTO && device().path_obstacles[path_] != nullptr) {
     throw Error(Outcome::kUnsupported, fmt::format("this device has no {} path: {}", kiln_path_name(path_),
                                                    device().path_obstacles[path_]));
   }
+}
+
+// The context saves too, but in silence. That suits only a cache that the user never asked for.
+Target::~Target() {
+  if (!names_cache_ || kiln_cache_save(context()) == KILN_OK) return;
+  clear_progress();
+  static_cast<void>(std::fprintf(stderr, "kiln: %s\n", printable(kiln_last_error()).c_str()));
 }
 
 PlanHandle Target::plan(const Recipe& recipe) const {

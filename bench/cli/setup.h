@@ -20,17 +20,22 @@ class Target {
   Target(const Options& options, Report& report);
   Target(const Target&) = delete;
   Target& operator=(const Target&) = delete;
+  // Warns if --cache cannot be saved.
+  ~Target();
 
   kiln_context* context() const { return context_.get(); }
   const kiln_device_info& device() const { return *kiln_context_device(context()); }
   kiln_plan_options plan_options() const { return {path_, choices_.data(), choices_.size()}; }
   PlanHandle plan(const Recipe& recipe) const;
+  double opening_seconds() const { return opening_seconds_; }
 
  private:
   kiln_path path_;
   NamedValues named_choices_;  // Owns the names that choices_ points to.
   std::vector<kiln_named_value> choices_;
+  bool names_cache_;
   ContextHandle context_;
+  double opening_seconds_ = 0;
 };
 
 // Whether the arguments are OP KEY=VALUE..., and not a list of names.

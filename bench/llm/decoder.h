@@ -49,6 +49,7 @@ class Decoder {
   const DecoderConfig& config() const { return config_; }
   kiln_program_info describe(StepShape shape) const;
   kiln_statistics statistics() const;
+  double planning_seconds() const { return planning_seconds_; }
   size_t kv_size() const { return caches_.size(); }
   // Activations, logits, RoPE tables and the ops' scratch.
   size_t scratch_size() const { return scratch_.size(); }
@@ -71,6 +72,7 @@ class Decoder {
   Arena caches_;
   Arena scratch_;
   StepMemory memory_;
+  double planning_seconds_ = 0;
   int32_t next_token_ = 0;
   std::map<StepShape, Step> steps_;
   Trace* trace_ = nullptr;

@@ -54,6 +54,11 @@ class Model {
 std::unique_ptr<Model> make_random_model(const DecoderConfig& config, const Quantisation& quantisation,
                                          uint64_t seed);
 
+// Whether a file of this name in a Hugging Face folder may be read as part of the model.
+inline bool is_model_file(const std::string& name) {
+  return name.starts_with("model") || name == "config.json";
+}
+
 // A Hugging Face folder. Checks its config and every tensor's name, type and shape before reading any.
 // Adds to `notes` what the user should know about it.
 std::unique_ptr<Model> open_checkpoint(const std::string& folder, const Quantisation& quantisation,

@@ -24,10 +24,7 @@ class StepBuilder {
   void add(Call::Key key, const Desc& desc, const Views& views,
            kiln_status (*plan)(kiln_context*, const Desc*, const kiln_plan_options*, kiln_plan**),
            kiln_status (*record)(kiln_program*, const kiln_plan*, const Views*)) {
-    calls_.push_back({std::move(key), layer_,
-                      [=](kiln_context* context, const kiln_plan_options* options, kiln_plan** made) {
-                        return plan(context, &desc, options, made);
-                      },
+    calls_.push_back({std::move(key), layer_, PlanRequest(desc, plan),
                       [=](kiln_program* program, const kiln_plan* made, kiln_view scratch) {
                         Views all = views;
                         all.scratch = scratch;

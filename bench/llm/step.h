@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/llm/device_weights.h"
+#include "bench/ops/plan_request.h"
 
 namespace kiln::bench {
 
@@ -51,7 +52,7 @@ struct Call {
 
   Key key;
   std::optional<uint32_t> layer;
-  std::function<kiln_status(kiln_context*, const kiln_plan_options*, kiln_plan**)> plan;
+  PlanRequest plan;
   std::function<kiln_status(kiln_program*, const kiln_plan*, kiln_view scratch)> record;
 };
 

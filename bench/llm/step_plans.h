@@ -15,9 +15,12 @@ class StepPlans {
 
   const kiln_plan* of(const Call& call) const { return plans_.at(call.key).get(); }
   size_t scratch_size() const;
+  // How long it took until every pipeline was ready.
+  double seconds() const { return seconds_; }
 
  private:
   std::map<Call::Key, PlanHandle> plans_;
+  double seconds_ = 0;
 };
 
 }  // namespace kiln::bench

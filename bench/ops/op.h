@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/ops/plan_request.h"
 #include "bench/ops/problem.h"
 
 namespace kiln::bench {
@@ -15,7 +16,7 @@ struct Recipe {
   std::string label;
   std::function<Case(uint64_t seed)> generate;
   // Needs no data.
-  std::function<kiln_status(kiln_context*, const kiln_plan_options*, kiln_plan**)> plan;
+  PlanRequest plan;
 };
 using Recipes = std::vector<Recipe>;
 

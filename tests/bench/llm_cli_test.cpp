@@ -109,7 +109,7 @@ TEST_F(LlmProgram, BadUsageIsExit2) {
       {". --tokens 1 --generate 131072", "limit"},
       {". --decode 4000000000", "--decode"},
       {". --steps 9 --keys 8", "--keys"},
-      {". --bits 5", "bits"},
+      {". --bits 7", "bits"},
       {". --group 24", "group"},
       {". --kv q5", "q5"},
       {". --logits logits", "--tokens"},

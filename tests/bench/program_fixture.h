@@ -10,10 +10,14 @@ namespace kiln::bench {
 
 class ProgramFixture : public testing::Test {
  protected:
-  // Runs in the temporary folder, and gives the exit status.
-  int kiln(const std::string& arguments) {
-    const std::string command =
-        fmt::format("cd '{}' && '{}' {} >out 2>err", folder_.path(""), KILN_PROGRAM, arguments);
+  // Runs in the temporary folder, which also stands for the user's cache folder, and gives the exit status.
+  // `variables` are arguments of env(1).
+  int kiln(const std::string& arguments, const std::string& variables = "XDG_CACHE_HOME=\"$PWD/xdg\"") {
+    // Mesa's own cache stays where it was, since it saves seconds a test.
+    constexpr const char* kKeepMesaCache =
+        "export MESA_SHADER_CACHE_DIR=\"${MESA_SHADER_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}}\"";
+    const std::string command = fmt::format("{} && cd '{}' && env {} '{}' {} >out 2>err", kKeepMesaCache,
+                                            folder_.path(""), variables, KILN_PROGRAM, arguments);
     const int status = std::system(command.c_str());
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }

@@ -38,10 +38,7 @@ Recipe make_recipe(const AttentionSpec& spec) {
   AttentionSpec defaults;
   return {label_of("attention", fields_of(labelled), fields_of(defaults)),
           [spec](uint64_t seed) { return generate(spec, seed); },
-          [desc = describe(validated(spec))](kiln_context* context, const kiln_plan_options* options,
-                                             kiln_plan** plan) {
-            return kiln_attention_plan(context, &desc, options, plan);
-          }};
+          PlanRequest(describe(validated(spec)), kiln_attention_plan)};
 }
 
 }  // namespace kiln::bench

@@ -39,10 +39,7 @@ Op conv1x1_op() {
 
 Recipe make_recipe(const Conv1x1Spec& spec) {
   return {label_of(spec), [spec](uint64_t seed) { return generate(spec, seed); },
-          [desc = describe(validated(spec))](kiln_context* context, const kiln_plan_options* options,
-                                             kiln_plan** plan) {
-            return kiln_conv1x1_plan(context, &desc, options, plan);
-          }};
+          PlanRequest(describe(validated(spec)), kiln_conv1x1_plan)};
 }
 
 const Tensors& WeightCache::get(const std::string& key, const std::function<Tensors()>& make) {

@@ -11,7 +11,7 @@ namespace kiln::bench {
 
 // An op's two functions in the C API, bound to one description.
 struct Call {
-  decltype(Recipe::plan) plan;
+  PlanRequest plan;
   std::function<kiln_status(kiln_program*, const kiln_plan*, const Views&)> record;
 };
 
@@ -21,10 +21,7 @@ Call make_call(const Desc& desc,
                kiln_status (*plan_op)(kiln_context*, const Desc*, const kiln_plan_options*, kiln_plan**),
                kiln_status (*record_op)(kiln_program*, const kiln_plan*, const OpViews*), Names... names) {
   static_assert(sizeof(OpViews) == sizeof...(names) * sizeof(kiln_view));
-  return {[=](kiln_context* context, const kiln_plan_options* options, kiln_plan** plan) {
-            return plan_op(context, &desc, options, plan);
-          },
-          [=](kiln_program* program, const kiln_plan* plan, const Views& views) {
+  return {PlanRequest(desc, plan_op), [=](kiln_program* program, const kiln_plan* plan, const Views& views) {
             const OpViews bound = {view_of(views, names)...};
             return record_op(program, plan, &bound);
           }};
