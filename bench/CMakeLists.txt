@@ -1,12 +1,18 @@
+kiln_find_package(CLI11 2.1 CLI11::CLI11 libcli11-dev)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS check/*.cpp data/*.cpp llm/*.cpp ops/*.cpp support/*.cpp timing/*.cpp)
 add_library(kiln_bench STATIC ${library_sources})
-target_link_libraries(kiln_bench PUBLIC kiln kiln_options fmt::fmt Threads::Threads
+target_link_libraries(kiln_bench PUBLIC kiln_fmt kiln_host kiln_options Threads::Threads
                                  PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(kiln_cli ${program_sources})
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_library(kiln_commands OBJECT ${command_sources})
+target_link_libraries(kiln_commands PUBLIC kiln_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(kiln_cli)
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln)
-target_link_libraries(kiln_cli PRIVATE kiln_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kiln_cli PRIVATE kiln_commands)
 
 find_package(ggml CONFIG QUIET)
 if(ggml_FOUND)
@@ -18,4 +24,12 @@ if(ggml_FOUND)
   target_link_options(kiln_cli PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
 else()
   target_sources(kiln_cli PRIVATE peers/no_ggml.cpp)
+endif()
+
+# The program that is installed never has a peer.
+if(KILN_INSTALL)
+  add_executable(kiln_cli_alone peers/no_ggml.cpp)
+  set_target_properties(kiln_cli_alone PROPERTIES
+    OUTPUT_NAME kiln RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/alone)
+  target_link_libraries(kiln_cli_alone PRIVATE kiln_commands)
 endif()

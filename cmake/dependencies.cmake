@@ -1,36 +1,61 @@
-# Libraries that Kiln and its programs use. The shader compiler's are in shader_compiler.cmake.
+# What the library is built from. All of it is compiled or linked in, so none of it is needed at run time, and
+# it is found by its files, so that a parent project's own fmt::fmt or zstd target is left alone. The shader
+# compiler's libraries are in shader_compiler.cmake.
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
-find_package(fmt 9 CONFIG REQUIRED)
-find_package(CLI11 2.1 CONFIG REQUIRED)
-find_package(nlohmann_json 3.10 CONFIG REQUIRED)
 
-# Imports a C library whose CMake package is missing, or names its targets differently, on some systems.
-function(kiln_import_library name)
-  find_path(KILN_${name}_INCLUDE_DIR ${name}.h REQUIRED)
-  find_library(KILN_${name}_LIBRARY ${name} REQUIRED)
-  add_library(kiln::${name} UNKNOWN IMPORTED)
-  set_target_properties(kiln::${name} PROPERTIES
-    IMPORTED_LOCATION ${KILN_${name}_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${KILN_${name}_INCLUDE_DIR})
+function(kiln_report_missing what debian_package variable)
+  message(FATAL_ERROR
+    "Kiln needs ${what}. Install it (on Debian: ${debian_package}), add its prefix to CMAKE_PREFIX_PATH, or "
+    "set ${variable}.")
 endfunction()
 
-kiln_import_library(zstd)
-kiln_import_library(xxhash)
+# Defines kiln_deps::<name>, which puts the folder that holds <header> on the include path.
+function(kiln_find_headers name header debian_package)
+  string(TOUPPER KILN_${name}_INCLUDE_DIR variable)
+  find_path(${variable} ${header} ${ARGN})
+  if(NOT EXISTS ${${variable}}/${header})
+    kiln_report_missing(<${header}> ${debian_package} ${variable})
+  endif()
+  add_library(kiln_deps::${name} INTERFACE IMPORTED)
+  target_include_directories(kiln_deps::${name} INTERFACE ${${variable}})
+endfunction()
 
-find_path(KILN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
+# Makes <target> available, from a parent project or else from its package.
+function(kiln_find_package package version target debian_package)
+  if(NOT TARGET ${target})
+    find_package(${package} ${version} CONFIG QUIET)
+  endif()
+  if(NOT TARGET ${target})
+    kiln_report_missing("${package} ${version} or later" ${debian_package} ${package}_DIR)
+  endif()
+endfunction()
+
+kiln_find_headers(fmt fmt/format-inl.h libfmt-dev)
+add_library(kiln_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)
+target_compile_options(kiln_fmt PRIVATE $<$<CONFIG:Release>:-Os>)
+target_link_libraries(kiln_fmt PUBLIC kiln_deps::fmt PRIVATE kiln_options)
+
+kiln_find_headers(xxhash xxhash.h libxxhash-dev)
+target_compile_definitions(kiln_deps::xxhash INTERFACE XXH_INLINE_ALL)
+
+kiln_find_headers(zstd zstd.h libzstd-dev)
+find_library(KILN_ZSTD_LIBRARY libzstd.a)
+if(NOT EXISTS ${KILN_ZSTD_LIBRARY})
+  kiln_report_missing("zstd's static library, libzstd.a" libzstd-dev KILN_ZSTD_LIBRARY)
+endif()
+target_link_libraries(kiln_deps::zstd INTERFACE ${KILN_ZSTD_LIBRARY})
+
+# Only the headers: the loader is opened at run time, or given by the caller.
+kiln_find_headers(vulkan vulkan/vulkan_core.h "libvulkan-dev, from release 13" HINTS $ENV{VULKAN_SDK}/include)
+target_compile_definitions(kiln_deps::vulkan INTERFACE VK_NO_PROTOTYPES)
+target_link_libraries(kiln_deps::vulkan INTERFACE ${CMAKE_DL_LIBS})
 file(STRINGS ${KILN_VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h has_cooperative_matrix
   REGEX "^#define VK_KHR_cooperative_matrix ")
 if(NOT has_cooperative_matrix)
   message(FATAL_ERROR
     "The Vulkan headers in ${KILN_VULKAN_INCLUDE_DIR} are too old: Kiln needs 1.3.255 or later, for "
-    "VK_KHR_cooperative_matrix. Run ./dev build, or set KILN_VULKAN_INCLUDE_DIR to newer ones.")
+    "VK_KHR_cooperative_matrix. Set KILN_VULKAN_INCLUDE_DIR to newer ones; ./dev build in Kiln's checkout "
+    "installs some in .deps/compiler/include.")
 endif()
-
-# volk opens the Vulkan loader at run time, so nothing here links it.
-find_path(KILN_VOLK_DIR volk.c HINTS $ENV{VULKAN_SDK}/include PATH_SUFFIXES include volk REQUIRED)
-add_library(kiln_volk STATIC ${KILN_VOLK_DIR}/volk.c)
-target_include_directories(kiln_volk SYSTEM PUBLIC ${KILN_VULKAN_INCLUDE_DIR} ${KILN_VOLK_DIR})
-target_compile_definitions(kiln_volk PUBLIC VK_NO_PROTOTYPES)
-target_link_libraries(kiln_volk PUBLIC ${CMAKE_DL_LIBS})

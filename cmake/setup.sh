@@ -5,7 +5,7 @@
 
 build_packages=(
   cmake g++ ninja-build libcli11-dev libfmt-dev libgmock-dev libgtest-dev libtomlplusplus-dev
-  libvulkan-volk-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+  libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
 # shellcheck disable=SC2034  # ./dev reads it
 lint_packages=(clang-format-19 clang-tidy-22 git mypy shellcheck)

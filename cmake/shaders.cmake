@@ -1,21 +1,31 @@
-if(CMAKE_CROSSCOMPILING AND NOT KILN_MAKESHADER)
-  message(FATAL_ERROR
-    "makeshader runs on the build host. Build it there first, then pass -DKILN_MAKESHADER=<its path>.")
-endif()
+# Running makeshader as part of a build. This file is installed with the package.
 
 # kiln_add_shaders(<target> <dir>)
 #
 # Makes a static library that holds the tables ("generated/shaders.h") and the embedded pack for every
-# <dir>/*/manifest.toml. The pack is also left in the build tree as <target>/shaders.pack.
+# <dir>/*/manifest.toml, and brings the pack reader with it. The pack is also left in the build tree as
+# <target>/shaders.pack. KILN_MAKESHADER, if set, is the makeshader to run.
 function(kiln_add_shaders target dir)
+  kiln_add_shader_tables(${target} ${dir})
+  target_link_libraries(${target} PUBLIC kiln::pack)
+endfunction()
+
+# The same without a reader, since Kiln's own targets link the one that is not sealed.
+function(kiln_add_shader_tables target dir)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    message(FATAL_ERROR "The tables of ${target} are C++: add CXX to the project's languages.")
+  endif()
+  if(KILN_MAKESHADER)
+    set(makeshader ${KILN_MAKESHADER})
+  elseif(TARGET kiln::makeshader AND NOT CMAKE_CROSSCOMPILING)
+    set(makeshader kiln::makeshader)
+  else()
+    message(FATAL_ERROR "${target} needs a makeshader that runs on the build host: pass -DKILN_MAKESHADER=<its path>.")
+  endif()
+
   cmake_path(ABSOLUTE_PATH dir)
   set(out ${CMAKE_CURRENT_BINARY_DIR}/${target})
   set(sources ${out}/generated/shaders.h ${out}/generated/shaders.cpp ${out}/generated/embedded_pack.cpp)
-  if(KILN_MAKESHADER)
-    set(makeshader ${KILN_MAKESHADER})
-  else()
-    set(makeshader makeshader)
-  endif()
 
   # What an older makeshader compiled is not reused.
   add_custom_command(
@@ -39,5 +49,5 @@ function(kiln_add_shaders target dir)
   add_library(${target} STATIC ${sources})
   add_dependencies(${target} ${target}_generate)
   target_include_directories(${target} PUBLIC ${out})
-  target_link_libraries(${target} PUBLIC kiln_pack PRIVATE kiln_options)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endfunction()

@@ -1,3 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_dispatchers STATIC ${sources} ${PROJECT_SOURCE_DIR}/devices/profile.cpp)
-target_link_libraries(kiln_dispatchers PUBLIC kiln_options kiln_shaders fmt::fmt)
+target_link_libraries(kiln_dispatchers PUBLIC kiln_options kiln_shaders kiln_fmt)
+
+# Packing loops over whole tensors, which only -O3 vectorises.
+list(FILTER sources INCLUDE REGEX "/weights/[^/]*$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

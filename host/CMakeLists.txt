@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp vulkan/*.cpp)
-add_library(kiln STATIC ${sources})
-target_include_directories(kiln PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(kiln PRIVATE kiln_dispatchers kiln_pipeline_cache kiln_volk Threads::Threads)
+# The whole library with its internals in view, for the tests. cmake/libraries.cmake seals it for users.
+add_library(kiln_host STATIC ${sources})
+target_include_directories(kiln_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(kiln_host PRIVATE kiln_dispatchers kiln_pipeline_cache kiln_deps::vulkan Threads::Threads)

@@ -1,26 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/shader_compiler.cmake)
-find_package(tomlplusplus 3.3 CONFIG REQUIRED)
+kiln_find_package(CLI11 2.1 CLI11::CLI11 libcli11-dev)
+kiln_find_package(nlohmann_json 3.10 nlohmann_json::nlohmann_json nlohmann-json3-dev)
+kiln_find_headers(toml toml++/toml.h libtomlplusplus-dev)
 
-add_executable(makeshader
-  build.cpp
-  compile/cache.cpp
-  compile/compile.cpp
-  compile/contract.cpp
-  compile/glsl.cpp
-  compile/interface_header.cpp
-  compile/optimise.cpp
-  compile/reflect.cpp
-  feature_rules.cpp
-  files.cpp
-  generate/embedded_pack.cpp
-  generate/tables.cpp
-  inspect.cpp
-  main.cpp
-  manifest/declarations.cpp
-  manifest/model.cpp
-  manifest/names.cpp
-  manifest/read.cpp
-  manifest/section.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp compile/*.cpp generate/*.cpp manifest/*.cpp)
+add_executable(makeshader ${sources})
+add_executable(kiln::makeshader ALIAS makeshader)
 target_link_libraries(makeshader PRIVATE
-  kiln_options kiln_pack_writer kiln_shader_compiler
-  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tomlplusplus::tomlplusplus)
+  kiln_fmt kiln_options kiln_pack_writer kiln_shader_compiler
+  CLI11::CLI11 kiln_deps::toml nlohmann_json::nlohmann_json Threads::Threads)

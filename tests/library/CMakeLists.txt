@@ -1,11 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-add_executable(kiln_library_tests ${sources})
-target_link_libraries(kiln_library_tests PRIVATE kiln_bench kiln_dispatchers kiln_pack_writer GTest::gmock
-                                                 GTest::gtest_main)
-
-# Optimising GoogleTest's macros would take longer than running them.
-list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+kiln_add_test_program(kiln_library_tests ${sources})
+target_link_libraries(kiln_library_tests PRIVATE
+  kiln_bench kiln_deps::vulkan kiln_dispatchers kiln_pack_writer nlohmann_json::nlohmann_json)
 
 # discover(<filter> [<subgroup size>])
 #

@@ -3,21 +3,14 @@ if(KILN_MAKESHADER)
   return()
 endif()
 
-kiln_add_shaders(example_shaders shaders)
+kiln_add_shader_tables(example_shaders shaders)
+target_link_libraries(example_shaders PUBLIC kiln_pack PRIVATE kiln_options)
 
 # The tests run makeshader as a program, so they link none of the shader compiler.
-add_executable(makeshader_tests
-  build_system_test.cpp
-  command_test.cpp
-  incremental_test.cpp
-  manifest_test.cpp
-  pack_test.cpp
-  shader_test.cpp
-  tables_test.cpp
-  workspace.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+kiln_add_test_program(makeshader_tests ${sources})
 target_link_libraries(makeshader_tests PRIVATE
-  kiln_options kiln_pack_writer example_shaders
-  fmt::fmt GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json Threads::Threads)
+  example_shaders kiln_pack_writer nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(makeshader_tests PRIVATE
   KILN_CMAKE="${CMAKE_COMMAND}"
   KILN_CMAKE_GENERATOR="${CMAKE_GENERATOR}"

@@ -1,12 +1,23 @@
 // The modules in cmake/, each driven from a small project of its own.
 #include <fmt/format.h>
 
+#include <sstream>
+
 #include "tests/makeshader/workspace.h"
 
 namespace kiln::makeshader {
 namespace {
 
 using testing::HasSubstr;
+
+void expect_failure(const Outcome& outcome, std::initializer_list<const char*> phrases) {
+  EXPECT_NE(outcome.status, 0);
+  // CMake wraps its messages.
+  std::string text;
+  std::istringstream words(outcome.output);
+  for (std::string word; words >> word;) text += word + ' ';
+  for (const char* phrase : phrases) EXPECT_THAT(text, HasSubstr(phrase));
+}
 
 class BuildSystem : public Workspace {
  protected:
@@ -16,6 +27,10 @@ class BuildSystem : public Workspace {
           fmt::format("cmake_minimum_required(VERSION 3.25)\nproject(user {})\nset(kiln \"{}\")\n{}",
                       languages, KILN_SOURCE_DIR, commands));
     return shell("'" KILN_CMAKE "' -G '" KILN_CMAKE_GENERATOR "' -B build " + options);
+  }
+
+  Outcome configure_kiln(const std::string& options) const {
+    return configure("C", R"(add_subdirectory("${kiln}" kiln))", options);
   }
 
   Outcome make() const { return shell("'" KILN_CMAKE "' --build build"); }
@@ -35,8 +50,7 @@ TEST_F(BuildSystem, AnEditedShaderReachesTheProgramWhateverItsFileTime) {
   ASSERT_TRUE(succeeded(configure("CXX", R"(
     set(CMAKE_CXX_STANDARD 20)
     include_directories("${kiln}")
-    add_library(kiln_options INTERFACE)
-    add_library(kiln_pack INTERFACE)
+    add_library(kiln::pack INTERFACE IMPORTED)
     include("${kiln}/cmake/shaders.cmake")
     kiln_add_shaders(user_shaders shaders)
     add_executable(print_pack main.cpp)
@@ -48,9 +62,10 @@ TEST_F(BuildSystem, AnEditedShaderReachesTheProgramWhateverItsFileTime) {
   expect_program_is_current();
 
   edit("shaders/common/weights.h", "- p.offset", "- p.broken");
-  const Outcome broken = make();
-  EXPECT_NE(broken.status, 0);
-  EXPECT_THAT(broken.output, HasSubstr("shaders/common/weights.h:3: error"));
+  expect_failure(make(), {"shaders/common/weights.h:3: error"});
+  EXPECT_FALSE(std::filesystem::exists(path("build/user_shaders/shaders.pack")));
+  EXPECT_FALSE(std::filesystem::exists(path("build/user_shaders/generated/embedded_pack.cpp")));
+  expect_failure(make(), {"shaders/common/weights.h:3: error"});
 
   edit("shaders/common/weights.h", "- p.broken", "* p.offset");
   add_kernel("void main() {}");
@@ -62,16 +77,35 @@ TEST_F(BuildSystem, AnOldGlslangFailsTheConfigure) {
   write("old/glslang-config-version.cmake", "set(PACKAGE_VERSION 12.0.0)");
   const Outcome outcome =
       configure("NONE", R"(include("${kiln}/cmake/shader_compiler.cmake"))", "-Dglslang_DIR=\"$PWD/old\"");
-  EXPECT_NE(outcome.status, 0);
-  EXPECT_THAT(outcome.output, HasSubstr("glslang 15 or later"));
-  EXPECT_THAT(outcome.output, HasSubstr("12.0.0"));
+  expect_failure(outcome, {"glslang 15 or later", "12.0.0", "KILN_MAKESHADER"});
 }
 
-TEST_F(BuildSystem, ACrossBuildAsksForTheHostsMakeshader) {
-  const Outcome outcome =
-      configure("NONE", R"(include("${kiln}/cmake/shaders.cmake"))", "-DCMAKE_SYSTEM_NAME=Generic");
-  EXPECT_NE(outcome.status, 0);
-  EXPECT_THAT(outcome.output, HasSubstr("-DKILN_MAKESHADER="));
+TEST_F(BuildSystem, OldVulkanHeadersFailTheConfigure) {
+  write("old/vulkan/vulkan_core.h", "#define VK_NV_cooperative_matrix 1\n");
+  expect_failure(configure_kiln("-DKILN_VULKAN_INCLUDE_DIR=\"$PWD/old\""), {"too old", "1.3.255"});
+}
+
+TEST_F(BuildSystem, AnOldCxxCompilerFailsTheConfigure) {
+  const auto check = [&](const std::string& id, const std::string& version) {
+    return configure("NONE", R"(include("${kiln}/cmake/toolchain_checks.cmake"))",
+                     fmt::format("-DCMAKE_CXX_COMPILER_ID={} -DCMAKE_CXX_COMPILER_VERSION={}", id, version));
+  };
+  expect_failure(check("GNU", "9.4.0"), {"Kiln needs GCC", "GNU 9.4.0"});
+  expect_failure(check("Clang", "14.0.6"), {"Kiln needs GCC", "Clang 14.0.6"});
+  EXPECT_TRUE(succeeded(check("Clang", "16.0.0")));
+}
+
+TEST_F(BuildSystem, AMissingDependencyIsNamedWithItsPackage) {
+  expect_failure(configure_kiln("-DKILN_FMT_INCLUDE_DIR=/none"), {"libfmt-dev", "KILN_FMT_INCLUDE_DIR"});
+  expect_failure(configure_kiln("-UKILN_FMT_INCLUDE_DIR -DKILN_ZSTD_LIBRARY=/none"),
+                 {"libzstd.a", "libzstd-dev", "KILN_ZSTD_LIBRARY"});
+}
+
+TEST_F(BuildSystem, ACrossBuildAsksForAMakeshaderThatRunsOnTheHost) {
+  expect_failure(configure_kiln("-DCMAKE_SYSTEM_NAME=Linux"), {"-DKILN_MAKESHADER="});
+  write("for_another_machine", "");
+  expect_failure(configure_kiln("-DKILN_MAKESHADER=\"$PWD/for_another_machine\""),
+                 {"does not run on the build host"});
 }
 
 }  // namespace

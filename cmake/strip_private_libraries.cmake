@@ -1,0 +1,10 @@
+# Runs at install time: `--strip` passes over libraries that were not built here.
+if(CMAKE_INSTALL_DO_STRIP)
+  cmake_path(ABSOLUTE_PATH kiln_private_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(GLOB kiln_private_libraries $ENV{DESTDIR}${kiln_private_dir}/*)
+  foreach(library IN LISTS kiln_private_libraries)
+    if(NOT IS_SYMLINK ${library})
+      execute_process(COMMAND ${kiln_strip} ${library} COMMAND_ERROR_IS_FATAL ANY)
+    endif()
+  endforeach()
+endif()
