@@ -27,8 +27,11 @@ Choices::Choices(const kiln_plan_options& options) {
 
 uint32_t Choices::choose(const char* name, uint32_t preferred) {
   const auto given = std::ranges::find(overrides_, name, name_of);
-  made_.push_back({name, given == overrides_.end() ? preferred : given->value});
-  return made_.back().value;
+  const uint32_t value = given == overrides_.end() ? preferred : given->value;
+  // Each slice of a divided plan chooses anew; the last is reported.
+  std::erase_if(made_, [&](const kiln_named_value& made) { return name_of(made) == name; });
+  made_.push_back({name, value});
+  return value;
 }
 
 uint32_t Choices::count(const char* name, uint32_t preferred, uint32_t most) {
@@ -50,12 +53,12 @@ bool Choices::flag(const char* name, bool preferred) {
 }
 
 std::vector<kiln_named_value> Choices::finish() const {
-  std::string known;
-  for (const kiln_named_value& choice : made_)
-    known += (known.empty() ? "" : ", ") + std::string(choice.name);
   for (const kiln_named_value& given : overrides_) {
-    require(std::ranges::count(made_, name_of(given), name_of) != 0, "this plan has no choice {}; it has {}",
-            name_of(given), known);
+    if (std::ranges::count(made_, name_of(given), name_of) != 0) continue;
+    std::string known;
+    for (const kiln_named_value& choice : made_)
+      known += (known.empty() ? "" : ", ") + std::string(choice.name);
+    throw Error(KILN_INVALID, fmt::format("this plan has no choice {}; it has {}", name_of(given), known));
   }
   return made_;
 }

@@ -37,6 +37,8 @@ struct DeviceFacts {
   const Profile& profile() const { return match_profile(vendor_id); }
   uint32_t units() const { return compute_units != 0 ? compute_units : profile().compute_units; }
   uint64_t work_budget() const;
+  // The most bytes of a tensor that one binding holds, wherever they start.
+  uint64_t reach() const { return max_binding_size / 4 * 4 - view_alignment; }
   // Invocations that keep the whole device busy.
   uint32_t busy_invocations() const { return units() * profile().unit_invocations; }
   // The profile's choice, as a power of two within the device's limit.

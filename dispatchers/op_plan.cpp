@@ -1,6 +1,7 @@
 #include "dispatchers/op_plan.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "dispatchers/error.h"
 
@@ -10,12 +11,9 @@ namespace {
 // Suits the binding alignment of every device.
 constexpr uint64_t kScratchAlignment = 256;
 
-void check_operands(const OpPlan& plan, const DeviceFacts& device) {
-  for (const Operand& operand : plan.operands) {
-    require_support(operand.size <= device.max_binding_size,
-                    "{} is {} bytes, and this device binds at most {} at a time", operand.name, operand.size,
-                    device.max_binding_size);
-  }
+void require_in_reach(const char* name, const char* part, uint64_t size, const DeviceFacts& device) {
+  require_support(size <= device.reach(), "{} of {} is {} bytes, and this device binds at most {} at a time",
+                  part, name, size, device.reach());
 }
 
 void check_dispatch(const Dispatch& dispatch, const DeviceFacts& device) {
@@ -33,8 +31,14 @@ OpPlan plan_path(OpPlan plan, kiln_path path, const PathPlanner& planner, const 
   plan.path = path;
   planner.dispatch(plan, choices);
   plan.choices = choices.finish();
-  check_operands(plan, device);
-  for (const Dispatch& dispatch : plan.dispatches) check_dispatch(dispatch, device);
+  for (Dispatch& dispatch : plan.dispatches) {
+    check_dispatch(dispatch, device);
+    for (const pack::BufferRef& range : dispatch.call.buffers) {
+      if (range.operand >= plan.operands.size()) continue;
+      require_in_reach(plan.operands[range.operand].name, "the least piece", range.size, device);
+    }
+    dispatch.call.place(device.view_alignment > KILN_VIEW_ALIGNMENT);
+  }
   return plan;
 }
 
@@ -54,23 +58,13 @@ const char* path_name(kiln_path path) {
   return path < kNames.size() ? kNames[path] : nullptr;
 }
 
-Operand input(const char* name, kiln_type type, std::initializer_list<uint64_t> elements) {
-  return {.name = name,
-          .size = type == KILN_TYPE_NONE
-                      ? 0
-                      : checked_size(name, {checked_size(name, elements), element_size(type)}),
-          .type = type};
-}
-
-Operand output(const char* name, kiln_type type, std::initializer_list<uint64_t> elements) {
-  Operand operand = input(name, type, elements);
-  operand.written = true;
-  return operand;
-}
-
-OpPlan outline_of(const char* op, std::vector<Operand> operands) {
-  operands.push_back({.name = "scratch", .written = true, .is_scratch = true});
-  return {.op = op, .operands = std::move(operands)};
+OpPlan outline_of(const char* op, std::initializer_list<Operand> operands, const kiln_plan_options& options) {
+  OpPlan outline{.op = op};
+  outline.operands.reserve(operands.size() + 1);
+  outline.operands = operands;
+  outline.operands.push_back({.name = "scratch", .written = true, .is_scratch = true});
+  place(outline.operands, options);
+  return outline;
 }
 
 std::array<uint32_t, 3> linear_grid(uint64_t items, uint32_t workgroup_items) {
@@ -78,27 +72,43 @@ std::array<uint32_t, 3> linear_grid(uint64_t items, uint32_t workgroup_items) {
 }
 
 void OpPlan::allow_in_place(uint32_t output, uint32_t input) {
-  if (operands[output].type == operands[input].type && operands[output].size == operands[input].size) {
-    operands[output].in_place_of.push_back(input);
-  }
+  const auto form = [](const Operand& operand) {
+    return std::tuple(operand.type, operand.size, operand.stride);
+  };
+  if (form(operands[output]) == form(operands[input])) operands[output].in_place_of |= 1u << input;
 }
 
 pack::BufferRef OpPlan::whole(uint32_t operand) const {
-  if (operands[operand].size == 0) return {};
-  return {.operand = operand, .size = operands[operand].size};
+  const Operand& tensor = operands[operand];
+  if (tensor.size == 0) return {};
+  const bool has_odd_stride = tensor.stride != tensor.row_size && tensor.stride % KILN_VIEW_ALIGNMENT != 0;
+  return {.operand = operand,
+          .size = tensor.size,
+          .stride = tensor.stride,
+          .is_loose = tensor.alignment < KILN_VIEW_ALIGNMENT || has_odd_stride};
 }
 
-pack::BufferRef OpPlan::reserve_scratch(uint64_t size) {
+pack::BufferRef OpPlan::reserve_scratch(uint64_t rows, uint64_t row_size) {
   const uint64_t offset = round_up(operands.back().size, kScratchAlignment);
-  operands.back().size = offset + size;
-  return {.operand = static_cast<uint32_t>(operands.size() - 1), .offset = offset, .size = size};
+  const uint64_t size = checked_size("scratch", {rows, row_size});
+  resize_scratch(offset + size);
+  return {.operand = static_cast<uint32_t>(operands.size() - 1),
+          .offset = offset,
+          .size = size,
+          .stride = row_size};
+}
+
+void OpPlan::resize_scratch(uint64_t size) {
+  Operand& scratch = operands.back();
+  scratch.size = scratch.row_size = scratch.stride = size;
 }
 
 OpPlan choose_path(const OpPlan& outline, const PathPlanner& planner, const DeviceFacts& device,
                    const kiln_plan_options& options) {
   require(path_name(options.path) != nullptr, "path {} is not a kiln_path", uint32_t{options.path});
   const Choices choices(options);
-  check_operands(outline, device);
+  for (const Operand& operand : outline.operands)
+    require_in_reach(operand.name, "one row", operand.row_size, device);
   const std::string obstacle = device.obstacle(options.path);
   require_support(obstacle.empty(), "{} cannot take the {} path: {}", outline.op, path_name(options.path),
                   obstacle);

@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "dispatchers/choices.h"
 #include "dispatchers/device_facts.h"
+#include "dispatchers/operand.h"
 #include "dispatchers/rules.h"
 #include "makeshader/pack/kernel_call.h"
 
@@ -22,20 +24,6 @@ inline constexpr std::array kPathsFastestFirst = {KILN_PATH_COOPMAT, KILN_PATH_S
 // NULL for a value that is no path.
 const char* path_name(kiln_path path);
 
-struct Operand {
-  const char* name = "";
-  uint64_t size = 0;  // Bytes; 0 where an optional tensor is absent.
-  bool written = false;
-  // Inputs that may be the very same bytes as this output.
-  std::vector<uint32_t> in_place_of;
-  bool is_scratch = false;
-  kiln_type type = KILN_TYPE_NONE;
-};
-
-// Of `elements` multiplied together; absent with KILN_TYPE_NONE. KILN_TYPE_F32 also measures int32.
-Operand input(const char* name, kiln_type type, std::initializer_list<uint64_t> elements);
-Operand output(const char* name, kiln_type type, std::initializer_list<uint64_t> elements);
-
 // Words that are zero before and after every dispatch, for its workgroups to count with. They are no op's
 // operand: each program has its own.
 inline constexpr uint32_t kCounterCount = 256;
@@ -46,6 +34,10 @@ struct Dispatch {
   pack::KernelCall call;
   std::array<uint32_t, 3> workgroups = {1, 1, 1};
   uint32_t shared_memory = 0;  // Bytes, where tile choices decide it.
+  // Its work, for the budget. It moves all the bytes that it binds, unless it says.
+  double operations = 0;
+  std::optional<double> bytes;
+  std::array<uint32_t, 3> first_workgroups{};
 };
 
 struct OpPlan {
@@ -58,14 +50,24 @@ struct OpPlan {
   std::array<std::string, kPathCount> path_reasons;
   std::vector<kiln_named_value> choices;
 
-  // Lets `output` be the same view as `input`, if they have the same type and size.
+  // Lets `output` be the same view as `input`, if they have the same type and shape.
   void allow_in_place(uint32_t output, uint32_t input);
   pack::BufferRef whole(uint32_t operand) const;
-  pack::BufferRef reserve_scratch(uint64_t size);
+  template <size_t kCount>
+  void fill(std::array<pack::BufferRef, kCount>& ranges) const {
+    for (uint32_t operand = 0; operand < kCount; ++operand) ranges[operand] = whole(operand);
+  }
+  pack::BufferRef reserve_scratch(uint64_t rows, uint64_t row_size);
+  void resize_scratch(uint64_t size);
 };
 
-// An op with these operands, then its scratch, and no dispatches yet.
-OpPlan outline_of(const char* op, std::vector<Operand> operands);
+// An op with these operands, then its scratch, as the options place them. It has no dispatches yet.
+OpPlan outline_of(const char* op, std::initializer_list<Operand> operands, const kiln_plan_options& options);
+
+// A range's stride as kernels take it.
+constexpr uint32_t stride_in_elements(const pack::BufferRef& range, kiln_type type) {
+  return static_cast<uint32_t>(range.stride / (type == KILN_TYPE_F16 ? 2 : 4));
+}
 
 // An op's side of choose_path.
 struct PathPlanner {

@@ -1,77 +1,77 @@
 #include "host/plan.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "dispatchers/error.h"
 
 namespace kiln {
 namespace {
 
-// Cuts the grid along `axis` and the later ones into parts that the device accepts.
-void split_grid(const BoundDispatch& dispatch, size_t axis, const DeviceFacts& device,
-                std::vector<BoundDispatch>& parts) {
-  if (axis == dispatch.workgroups.size()) {
-    const auto first_groups = dispatch.parameters().first<pack::kFirstGroupWords>();
-    parts.emplace_back(dispatch).continues_grid = std::ranges::max(first_groups) != 0;
-    return;
-  }
-  const uint64_t count = dispatch.workgroups[axis];
-  const uint64_t most = device.max_workgroups[axis];
-  BoundDispatch part = dispatch;
-  for (uint64_t first = 0; first < count; first += most) {
-    part.parameter_slots[axis] = static_cast<uint32_t>(first);
-    part.workgroups[axis] = static_cast<uint32_t>(std::min(count - first, most));
-    split_grid(part, axis + 1, device, parts);
-  }
-}
-
 // APIs want every binding filled. An absent tensor, which the kernel will not touch, gets a range that the
 // dispatch writes anyway, and so adds no hazard.
-const pack::BufferRef& stand_in_for_absent(const pack::KernelCall& call) {
+size_t stand_in_for_absent(const pack::KernelCall& call) {
   for (size_t i = 0; i < call.buffers.size(); ++i) {
     const bool is_written = (call.variant->written_buffers >> i & 1) != 0;
-    if (is_written && call.buffers[i].operand != pack::BufferRef::kAbsent) return call.buffers[i];
+    if (is_written && call.buffers[i].operand != pack::BufferRef::kAbsent) return i;
   }
   throw Error(KILN_INVALID, fmt::format("{} is given nothing to write", call.variant->name));
-}
-
-std::vector<Range> bind_buffers(const pack::KernelCall& call, std::span<const View> views,
-                                const View& counters) {
-  std::vector<Range> ranges;
-  ranges.reserve(call.buffers.size());
-  for (const pack::BufferRef& declared : call.buffers) {
-    const pack::BufferRef& ref =
-        declared.operand == pack::BufferRef::kAbsent ? stand_in_for_absent(call) : declared;
-    const View& view = ref.operand == kCounters.operand ? counters : views[ref.operand];
-    ranges.push_back({&view.buffer->memory(), view.offset + ref.offset, round_up(ref.size, 4)});
-  }
-  return ranges;
 }
 
 }  // namespace
 
 Plan::Plan(std::shared_ptr<Context> context, OpPlan op) : context_(std::move(context)), op_(std::move(op)) {
-  for (const Dispatch& dispatch : op_.dispatches) pipelines_.push_back(&context_->pipeline(dispatch.call));
+  compile();
 }
 
-bool Plan::uses_counters() const {
-  return std::ranges::any_of(op_.dispatches, [](const Dispatch& dispatch) {
-    return std::ranges::count(dispatch.call.buffers, kCounters.operand, &pack::BufferRef::operand) != 0;
-  });
+Plan::Plan(std::shared_ptr<Context> context, const Planner& planner, bool may_move_on)
+    : context_(std::move(context)) {
+  std::optional<DeviceFacts> with_failures;
+  for (;;) {
+    op_ = planner(with_failures ? *with_failures : context_->facts());
+    try {
+      compile();
+      return;
+    } catch (const Error& error) {
+      const bool is_the_paths = error.status() == KILN_DEVICE_FAILURE || error.status() == KILN_UNSUPPORTED;
+      if (!is_the_paths || !may_move_on || op_.path == kPathsFastestFirst.back()) throw;
+      if (!with_failures) with_failures = context_->facts();
+      with_failures->compile_failures[op_.path] = error.what();
+    }
+  }
+}
+
+void Plan::compile() {
+  compiled_.clear();
+  compiled_.reserve(op_.dispatches.size());
+  uses_counters_ = false;
+  // Every cheap refusal comes before the first compilation.
+  for (size_t spare_parts = kMaxGridParts; const Dispatch& dispatch : op_.dispatches) {
+    compiled_.push_back({.stand_in = stand_in_for_absent(dispatch.call),
+                         .parts = cut_grid(dispatch, context_->facts(), spare_parts)});
+    spare_parts -= compiled_.back().parts.size();
+    uses_counters_ = uses_counters_ || std::ranges::count(dispatch.call.buffers, kCounters.operand,
+                                                          &pack::BufferRef::operand) != 0;
+  }
+  for (size_t i = 0; i < compiled_.size(); ++i)
+    compiled_[i].pipeline = &context_->pipeline(op_.dispatches[i].call);
 }
 
 void Plan::check_view(const Operand& operand, const View& view) const {
   if (operand.size == 0) {
-    require(!view.buffer || operand.is_scratch, "{} is given, but the plan was made without it",
+    require(view.buffer == nullptr || operand.is_scratch, "{} is given, but the plan was made without it",
             operand.name);
     return;
   }
   require(view.buffer != nullptr, "{} is missing: the plan needs {} bytes of it", operand.name, operand.size);
   require(&view.buffer->context() == context_.get(), "{} is in a buffer of another context", operand.name);
-  const uint32_t alignment = context_->facts().view_alignment;
-  require(view.offset % alignment == 0, "{}: offset {} is not a multiple of {}", operand.name, view.offset,
-          alignment);
+  const bool could_be_placed = view.offset % operand.element_size == 0;
+  require((view.offset & (operand.alignment - 1)) == 0, "{}: offset {} is not a multiple of {}{}",
+          operand.name, view.offset, operand.alignment,
+          could_be_placed ? "; plan it with a placement that has any_offset" : "");
   view.buffer->check_range(operand.name, view.offset, operand.size);
+  require(round_up(view.offset + operand.size, 4) <= view.buffer->bindable_size(),
+          "{} ends in the last bytes of a buffer whose size is not a multiple of 4", operand.name);
 }
 
 void Plan::check_overlaps(std::span<const View> views) const {
@@ -80,13 +80,26 @@ void Plan::check_overlaps(std::span<const View> views) const {
     if (!output.written || output.size == 0) continue;
     for (size_t j = 0; j < views.size(); ++j) {
       const Operand& other = op_.operands[j];
-      if (i == j || other.size == 0 || views[i].buffer != views[j].buffer) continue;
-      const bool apart =
-          views[i].offset + output.size <= views[j].offset || views[j].offset + other.size <= views[i].offset;
-      const bool in_place =
-          views[i].offset == views[j].offset && std::ranges::count(output.in_place_of, j) != 0;
-      require(apart || in_place, "{} overlaps {}", output.name, other.name);
+      if (i == j || other.size == 0 || &views[i].buffer->memory() != &views[j].buffer->memory()) continue;
+      const bool in_place = views[i].offset == views[j].offset && (output.in_place_of >> j & 1) != 0;
+      require(in_place || are_apart(output, views[i].offset, other, views[j].offset), "{} overlaps {}",
+              output.name, other.name);
     }
+  }
+}
+
+void Plan::bind_buffers(const pack::KernelCall& call, size_t stand_in, std::span<const View> views,
+                        const View& counters, BoundDispatch& bound) const {
+  const uint64_t lead_mask = context_->facts().view_alignment - 1;
+  const auto leads = std::span(bound.parameter_slots).subspan(bound.parameter_count - pack::kLeadWords);
+  for (size_t i = 0; i < call.buffers.size(); ++i) {
+    const pack::BufferRef& ref =
+        call.buffers[call.buffers[i].operand == pack::BufferRef::kAbsent ? stand_in : i];
+    const View& view = ref.operand == kCounters.operand ? counters : views[ref.operand];
+    const uint64_t start = view.offset + ref.offset;
+    const uint64_t lead = start & lead_mask;
+    bound.binding_slots[i] = {&view.buffer->memory(), start - lead, round_up(lead + ref.size, 4)};
+    leads[i / 4] |= static_cast<uint32_t>(lead) << (i % 4 * 8);
   }
 }
 
@@ -94,18 +107,23 @@ void Plan::bind(std::span<const View> views, const View& counters, std::vector<B
   for (size_t i = 0; i < views.size(); ++i) check_view(op_.operands[i], views[i]);
   check_overlaps(views);
 
-  for (size_t i = 0; i < pipelines_.size(); ++i) {
-    const Dispatch& dispatch = op_.dispatches[i];
-    BoundDispatch whole{
-        .pipeline = pipelines_[i],
-        .variant = dispatch.call.variant,
-        .binding_count = static_cast<uint32_t>(dispatch.call.buffers.size()),
-        .parameter_count = static_cast<uint32_t>(pack::kFirstGroupWords + dispatch.call.parameters.size()),
-        .workgroups = dispatch.workgroups};
-    std::ranges::copy(bind_buffers(dispatch.call, views, counters), whole.binding_slots.begin());
-    std::ranges::copy(dispatch.call.parameters, whole.parameter_slots.begin() + pack::kFirstGroupWords);
-    for (const Range& range : whole.bindings()) whole.cost += 16 * range.size;
-    split_grid(whole, 0, context_->facts(), bound);
+  for (size_t i = 0; i < compiled_.size(); ++i) {
+    const pack::KernelCall& call = op_.dispatches[i].call;
+    const Compiled& compiled = compiled_[i];
+    BoundDispatch dispatch{
+        .pipeline = compiled.pipeline,
+        .variant = call.variant,
+        .binding_count = static_cast<uint32_t>(call.buffers.size()),
+        .parameter_count = static_cast<uint32_t>(pack::kFirstGroupWords + call.parameters.size())};
+    std::ranges::copy(call.parameters, dispatch.parameter_slots.begin() + pack::kFirstGroupWords);
+    bind_buffers(call, compiled.stand_in, views, counters, dispatch);
+    for (const GridPart& part : compiled.parts) {
+      std::ranges::copy(part.first_workgroups, dispatch.parameter_slots.begin());
+      dispatch.workgroups = part.workgroups;
+      dispatch.cost = part.cost;
+      bound.push_back(dispatch);
+      dispatch.continues_grid = true;
+    }
   }
 }
 

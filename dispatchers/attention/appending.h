@@ -5,8 +5,16 @@
 
 namespace kiln::attention {
 
-// Fills the tokens, rotation and fresh tokens of `parts`. Gives the shared memory that they add to `kernel`.
-uint32_t arrange_appending(const Problem& problem, const TiledKernel& kernel, const DeviceFacts& device,
-                           Choices& choices, SharedParts& parts, OpPlan& plan);
+// What a kernel that appends its own tokens keeps of them; zeros if it does not.
+struct FreshTokens {
+  uint32_t count = 0;
+  uint32_t shared_memory = 0;
+};
+
+FreshTokens choose_fresh_tokens(const Problem& problem, const TiledKernel& kernel, const DeviceFacts& device,
+                                Choices& choices);
+
+// Adds the dispatches that append, if the problem does, and gives the problem that is left.
+Problem dispatch_appending(Problem problem, const DeviceFacts& device, OpPlan& plan);
 
 }  // namespace kiln::attention

@@ -10,14 +10,6 @@
 namespace kiln::attention {
 namespace {
 
-kiln_attention_desc with_defaults(kiln_attention_desc desc) {
-  if (desc.value_size == 0) desc.value_size = desc.head_size;
-  desc.y_type = type_or(desc.y_type, desc.q_type);
-  if (desc.rotation.pairs == 0) desc.rotation = {};
-  if (desc.scale == 0) desc.scale = static_cast<float>(1 / std::sqrt(desc.head_size));
-  return desc;
-}
-
 void check(const kiln_attention_desc& desc) {
   require_dimension("q: batch", desc.batch);
   require_dimension("q: queries", desc.queries);
@@ -51,14 +43,27 @@ void check_appending(const kiln_attention_desc& desc) {
 
 uint32_t mask_heads(const kiln_attention_desc& desc) { return desc.mask_per_head ? desc.heads : 1; }
 
+kv_cache::Shape cache_shape(const kiln_attention_desc& desc) {
+  return {desc.batch, desc.keys, desc.kv_heads, desc.paging};
+}
+
 }  // namespace
 
-Problem::Problem(const kiln_attention_desc& description) : desc(with_defaults(description)) {
+kiln_attention_desc checked_description(kiln_attention_desc desc) {
+  if (desc.value_size == 0) desc.value_size = desc.head_size;
+  desc.y_type = type_or(desc.y_type, desc.q_type);
+  if (desc.rotation.pairs == 0) desc.rotation = {};
+  if (desc.scale == 0) desc.scale = static_cast<float>(1 / std::sqrt(desc.head_size));
   check(desc);
   check_appending(desc);
-  const kv_cache::Shape shape = {desc.batch, desc.keys, desc.kv_heads, desc.paging};
+  return desc;
+}
+
+OpPlan outline_of(const kiln_attention_desc& checked, const kiln_plan_options& options) {
+  const kiln_attention_desc& desc = checked;
+  const kv_cache::Shape shape = cache_shape(desc);
   const uint64_t new_values = desc.appends ? uint64_t{desc.kv_heads} * (desc.head_size + desc.value_size) : 0;
-  outline = outline_of(
+  OpPlan outline = kiln::outline_of(
       "attention",
       {
           input("q", desc.q_type,
@@ -67,17 +72,60 @@ Problem::Problem(const kiln_attention_desc& description) : desc(with_defaults(de
           shape.cache("v", desc.v_type, desc.value_size),
           input("mask", desc.mask_type,
                 {desc.mask_per_sequence ? desc.batch : 1, mask_heads(desc), desc.queries, desc.keys}),
-          input("kv_len", KILN_TYPE_F32, {desc.has_kv_len ? desc.batch : 0}),
-          input("q_offset", KILN_TYPE_F32, {desc.has_q_offset ? desc.batch : 0}),
+          integers("kv_len", desc.has_kv_len ? desc.batch : 0),
+          integers("q_offset", desc.has_q_offset ? desc.batch : 0),
           input("sinks", desc.sinks_type, {desc.heads}),
           shape.block_table(),
           input("q_gamma", desc.qk_gamma_type, {desc.head_size}),
           input("k_gamma", desc.qk_gamma_type, {desc.head_size}),
           rope::table("cos", desc.rotation),
           rope::table("sin", desc.rotation),
-          output("y", desc.y_type, {desc.batch, desc.queries, desc.heads, desc.value_size}),
-      });
+          output("y", desc.y_type, {desc.batch, desc.queries, uint64_t{desc.heads} * desc.value_size}),
+      },
+      options);
   outline.operands[kK].written = outline.operands[kV].written = desc.appends;
+  return outline;
+}
+
+Problem::Problem(const kiln_attention_desc& checked, const OpPlan& outline) : desc(checked) {
+  outline.fill(ranges);
+  cache = cache_shape(desc).complete({.k = ranges[kK],
+                                      .v = ranges[kV],
+                                      .kv_len = ranges[kKvLen],
+                                      .block_table = ranges[kBlockTable],
+                                      .head_size = desc.head_size,
+                                      .k_type = desc.k_type,
+                                      .v_type = desc.v_type});
+}
+
+Problem Problem::of_sequences(const Slice& sequences) const {
+  Problem part = *this;
+  part.desc.batch = sequences.count;
+  for (const OperandIndex operand : {kQ, kQOffset, kY}) part.ranges[operand] = sequences.of(ranges[operand]);
+  if (desc.mask_per_sequence) part.ranges[kMask] = sequences.of(ranges[kMask]);
+  part.cache = kv_cache::of_sequences(cache, sequences);
+  return part;
+}
+
+Problem Problem::of_head(uint32_t head) const {
+  Problem part = *this;
+  part.desc.heads = part.desc.kv_heads = part.cache.kv_heads = 1;
+  for (const OperandIndex operand : {kQ, kSinks, kY})
+    part.ranges[operand] = columns_of(ranges[operand], head, desc.heads);
+  if (desc.mask_per_head) part.ranges[kMask] = Slice{head, 1, desc.heads}.of(ranges[kMask]);
+  part.cache.k = columns_of(cache.k, head / group(), desc.kv_heads);
+  part.cache.v = columns_of(cache.v, head / group(), desc.kv_heads);
+  return part;
+}
+
+Problem Problem::of_queries(const Slice& queries) const {
+  Problem part = *this;
+  part.desc.queries = queries.count;
+  part.query_shift = static_cast<int32_t>(desc.has_q_offset ? queries.first : -queries.later_items());
+  for (const OperandIndex operand : {kQ, kY}) part.ranges[operand] = queries.of(ranges[operand]);
+  part.ranges[kMask] =
+      rows_of(ranges[kMask], queries.first, uint64_t{mask_heads(desc) - 1} * mask_queries + queries.count);
+  return part;
 }
 
 uint32_t Problem::visible_keys(uint32_t tile_rows) const {
@@ -86,52 +134,42 @@ uint32_t Problem::visible_keys(uint32_t tile_rows) const {
 }
 
 shaders::ResultPart Problem::result_part(uint32_t splits, uint32_t joined_splits) const {
-  return {.sinks = outline.whole(kSinks),
-          .y = outline.whole(kY),
+  return {.sinks = ranges[kSinks],
+          .y = ranges[kY],
           .splits = splits,
+          .y_stride = stride_in_elements(ranges[kY], desc.y_type),
           .sinks_type = desc.sinks_type,
           .y_type = desc.y_type,
           .natural_scores = desc.mask_type != KILN_TYPE_NONE,
           .joined_splits = joined_splits};
 }
 
-shaders::CachePart Problem::cache_part() const {
-  return {.k = outline.whole(kK),
-          .v = outline.whole(kV),
-          .kv_len = outline.whole(kKvLen),
-          .block_table = outline.whole(kBlockTable),
-          .keys = desc.keys,
-          .kv_heads = desc.kv_heads,
-          .blocks = desc.paging.blocks,
-          .head_size = desc.head_size,
-          .k_type = desc.k_type,
-          .v_type = desc.v_type,
-          .has_kv_len = desc.has_kv_len,
-          .block_keys = desc.paging.block_keys};
-}
-
 shaders::TokensPart Problem::tokens_part() const {
-  return {.q = outline.whole(kQ),
-          .q_gamma = outline.whole(kQGamma),
-          .k_gamma = outline.whole(kKGamma),
+  return {.q = ranges[kQ],
+          .q_gamma = ranges[kQGamma],
+          .k_gamma = ranges[kKGamma],
           .batch = desc.batch,
           .queries = desc.queries,
+          .q_stride = stride_in_elements(ranges[kQ], desc.q_type),
+          .query_shift = query_shift,
           .qk_root_eps = std::sqrt(desc.qk_eps),
           .q_type = desc.q_type,
           .qk_gamma_type = desc.qk_gamma_type,
-          .head_lanes = kv_cache::head_lanes(std::max(desc.head_size, desc.value_size))};
+          .head_lanes = desc.appends ? kv_cache::head_lanes(std::max(desc.head_size, desc.value_size)) : 1};
 }
 
 shaders::RotationPart Problem::rotation_part() const {
-  return rope::rotation_part(desc.rotation, outline.whole(kCos), outline.whole(kSin));
+  return rope::rotation_part(desc.rotation, ranges[kCos], ranges[kSin]);
 }
 
 shaders::TilePart Problem::tile_part() const {
-  const uint32_t one_mask = desc.mask_type == KILN_TYPE_NONE ? 0 : desc.queries * desc.keys;
-  return {.mask = outline.whole(kMask),
-          .q_offset = outline.whole(kQOffset),
+  const uint32_t mask_stride = stride_in_elements(ranges[kMask], desc.mask_type);
+  const uint32_t one_mask = mask_queries * mask_stride;
+  return {.mask = ranges[kMask],
+          .q_offset = ranges[kQOffset],
           .mask_sequence_stride = desc.mask_per_sequence ? mask_heads(desc) * one_mask : 0,
           .mask_head_stride = desc.mask_per_head ? one_mask : 0,
+          .mask_stride = mask_stride,
           .causal = desc.causal ? 1u : 0u,
           .window = desc.window == 0 ? UINT32_MAX : desc.window,
           .scale = desc.scale,

@@ -38,13 +38,15 @@ uint32_t fastest_splits(uint32_t turns, uint32_t tile_rows, uint64_t tiles, cons
 }  // namespace
 
 Splitting choose_splitting(const Problem& problem, const TiledKernel& kernel, uint64_t tiles,
-                           const DeviceFacts& device, Choices& choices) {
+                           uint32_t windows, const DeviceFacts& device, Choices& choices) {
   const uint32_t keys = problem.visible_keys(kernel.tile_rows);
   const uint32_t turns = divide_up(keys, kernel.tile_keys);
   const uint32_t tile_rows = std::min(problem.rows(), kernel.tile_rows);
   uint32_t splits = keys <= kMostUnsplitKeys ? 1 : fastest_splits(turns, tile_rows, tiles, kernel, device);
+  const uint64_t in_reach = device.reach() / (problem.tensor_rows() * problem.partial_size()) / windows;
+  splits = static_cast<uint32_t>(std::min<uint64_t>(splits, in_reach));
 
-  const bool can_merge = kernel.can_merge && tiles <= kCounterCount;
+  const bool can_merge = kernel.can_merge && windows == 1 && tiles <= kCounterCount;
   const uint32_t most_merged = can_merge
                                    ? device.profile().merged_quads /
                                          divide_up(tile_rows * problem.value_quads(), kernel.workgroup_size)
@@ -65,7 +67,7 @@ Splitting choose_splitting(const Problem& problem, const TiledKernel& kernel, ui
 
 void dispatch_merge(const Problem& problem, pack::BufferRef partials, uint32_t splits,
                     const DeviceFacts& device, OpPlan& plan) {
-  const uint32_t rows = problem.desc.batch * problem.desc.queries * problem.desc.heads;
+  const auto rows = static_cast<uint32_t>(problem.tensor_rows());
   const uint32_t quads = rows * problem.value_quads();
   const uint32_t size = std::min(device.workgroup_size(), 128u);
   const uint32_t lanes =

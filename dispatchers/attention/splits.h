@@ -12,9 +12,9 @@ struct Splitting {
   uint32_t joined_splits = 1;
 };
 
-// `tiles` counts the workgroups of one split.
+// `tiles` counts the workgroups of one split. Each of the cache's `windows` gets that many splits.
 Splitting choose_splitting(const Problem& problem, const TiledKernel& kernel, uint64_t tiles,
-                           const DeviceFacts& device, Choices& choices);
+                           uint32_t windows, const DeviceFacts& device, Choices& choices);
 
 // Adds the dispatch that joins the splits, for a kernel that does not.
 void dispatch_merge(const Problem& problem, pack::BufferRef partials, uint32_t splits,

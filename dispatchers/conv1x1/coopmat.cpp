@@ -24,9 +24,8 @@ const shaders::FragmentPart& choose_fragment(const DeviceFacts& device) {
 
 void prepare_input(const Problem& problem, const DeviceFacts& device, shaders::ProductPart& product,
                    OpPlan& plan) {
-  product.prepared =
-      plan.reserve_scratch(uint64_t{problem.rows()} * problem.layout.chunks * kChunkInputs * 2);
-  product.row_scales = plan.reserve_scratch(uint64_t{problem.rows()} * sizeof(float));
+  product.prepared = plan.reserve_scratch(problem.rows(), uint64_t{problem.layout.chunks} * kChunkInputs * 2);
+  product.row_scales = plan.reserve_scratch(problem.rows(), sizeof(float));
 
   const norm::Rows x = problem.x_rows();
   const uint32_t lanes = x.preferred_lanes(device);
@@ -41,6 +40,17 @@ void prepare_input(const Problem& problem, const DeviceFacts& device, shaders::P
   plan.dispatches.push_back({kernel.call(), linear_grid(x.count, size / lanes), reduce_memory(size)});
 }
 
+template <class Kernel>
+void multiply(const Problem& problem, const DeviceFacts& device, const Tiling& tiling, Kernel kernel,
+              uint32_t shared_memory, OpPlan& plan) {
+  const auto call = [&](const shaders::WeightsPart& window) {
+    kernel.weights = window;
+    return kernel.call();
+  };
+  dispatch_product(problem, {call, tiling.workgroups, tiling.pairs() / problem.halves(), shared_memory},
+                   device, plan);
+}
+
 void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
                        const shaders::ProductPart& product, OpPlan& plan) {
   // Half the shared memory leaves room for a second workgroup.
@@ -51,7 +61,7 @@ void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const 
   }
 
   shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),
-                                 .weights = problem.weights_part(),
+
                                  .normalise = {.lane_quads = 1},
                                  .epilogue = problem.epilogue_part(),
                                  .fragment = tiling.fragment,
@@ -66,17 +76,7 @@ void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const 
     kernel.resident_octets = tiling.row_octets;
     kernel.preparing_slots = tiling.workgroup_size();
   }
-  plan.dispatches.push_back({kernel.call(), tiling.workgroups, tiling.shared_memory(round_blocks)});
-}
-
-void add_slices(const Problem& problem, const DeviceFacts& device, pack::BufferRef partials, uint32_t splits,
-                OpPlan& plan) {
-  const shaders::Conv1x1Finish kernel{.workgroup_size = device.workgroup_size(),
-                                      .epilogue = problem.epilogue_part(),
-                                      .partials = partials,
-                                      .splits = splits};
-  const uint64_t items = uint64_t{problem.rows()} * divide_up(problem.outputs(), 4) * 2;
-  plan.dispatches.push_back({kernel.call(), linear_grid(items, kernel.workgroup_size)});
+  multiply(problem, device, tiling, kernel, tiling.shared_memory(round_blocks), plan);
 }
 
 void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const Tiling& tiling,
@@ -86,28 +86,30 @@ void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const
       uint64_t{problem.rows()} * round_up(problem.desc.weights.outputs, 2) * sizeof(float);
   const shaders::Conv1x1ManyRows kernel{
       .workgroup_size = tiling.workgroup_size(),
-      .weights = problem.weights_part(),
+
       .epilogue = problem.epilogue_part(),
       .fragment = tiling.fragment,
       .product = product,
-      .partials = splits > 1 ? plan.reserve_scratch(splits * slice_size) : pack::BufferRef{},
+      .partials = splits > 1 ? plan.reserve_scratch(splits, slice_size) : pack::BufferRef{},
       .split_stages = tiling.split_stages,
       .split = splits > 1};
-  plan.dispatches.push_back({kernel.call(), tiling.workgroups, tiling.shared_memory()});
-  if (kernel.split) add_slices(problem, device, kernel.partials, splits, plan);
+  multiply(problem, device, tiling, kernel, tiling.shared_memory(), plan);
+  if (kernel.split) dispatch_finish(problem, {.partials = kernel.partials, .splits = splits}, device, plan);
 }
 
 }  // namespace
 
 void dispatch_coopmat(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
   const Tiling tiling = choose_tiling(problem, choose_fragment(device), device, choices);
-  shaders::ProductPart product = {.prepared = plan.whole(kX),
-                                  .fragments = tiling.tile.fragments,
-                                  .blocks = tiling.tile.blocks,
-                                  .steps = tiling.tile.steps,
-                                  .ragged_depth = problem.layout.chunks % tiling.stage_chunks() != 0,
-                                  .scaled_rows = problem.desc.x_type == KILN_TYPE_F32 || problem.has_norm()};
+  shaders::ProductPart product = {
+      .prepared = problem.x_is_prepared() ? problem.ranges[kX] : pack::BufferRef{},
+      .fragments = tiling.tile.fragments,
+      .blocks = tiling.tile.blocks,
+      .steps = tiling.tile.steps,
+      .ragged_depth = problem.layout.chunks % tiling.stage_chunks() != 0,
+      .scaled_rows = problem.desc.x_type == KILN_TYPE_F32 || problem.has_norm()};
   if (!problem.x_is_prepared() && tiling.resident_rows == 0) prepare_input(problem, device, product, plan);
+  product.prepared_stride = stride_in_elements(product.prepared, KILN_TYPE_F16);
   (tiling.tile.staged ? multiply_many_rows : multiply_few_rows)(problem, device, tiling, product, plan);
 }
 

@@ -14,8 +14,7 @@ constexpr uint32_t kMostRowsToNormalise = 4;
 norm::Rows rows_to_read(const Problem& problem, const DeviceFacts& device, OpPlan& plan) {
   const norm::Rows rows = problem.x_rows();
   if (!problem.has_norm() || rows.count <= kMostRowsToNormalise) return rows;
-  const pack::BufferRef normalised =
-      plan.reserve_scratch(uint64_t{rows.count} * rows.input.inputs * sizeof(float));
+  const pack::BufferRef normalised = plan.reserve_scratch(rows.count, rows.input.inputs * sizeof(float));
   norm::dispatch(rows, rows.preferred_lanes(device), normalised, KILN_TYPE_F32, device, plan);
   return {rows.count, norm::input_part(normalised, KILN_TYPE_F32, rows.input.inputs)};
 }
@@ -49,19 +48,25 @@ void dispatch_portable(const Problem& problem, const DeviceFacts& device, Choice
   const uint32_t row_lanes = choices.power_of_two("row_lanes", spare_lanes / output_lanes, 256);
 
   const norm::Rows x = rows_to_read(problem, device, plan);
-  const shaders::Conv1x1Portable kernel{.workgroup_size = depth_lanes * output_lanes * row_lanes,
-                                        .weights = problem.weights_part(),
-                                        .input = x.input,
-                                        .normalise = x.normalise_with(depth_lanes * output_lanes),
-                                        .epilogue = problem.epilogue_part(),
-                                        .lane_rows = rows,
-                                        .pairs = pairs,
-                                        .depth_lanes = depth_lanes,
-                                        .output_lanes = output_lanes};
-  plan.dispatches.push_back(
-      {.call = portable_call(kernel, plan.path),
-       .workgroups = {divide_up(row_tiles, row_lanes), divide_up(output_tiles, output_lanes), 1},
-       .shared_memory = reduce_memory(kernel.workgroup_size)});
+  shaders::Conv1x1Portable kernel{.workgroup_size = depth_lanes * output_lanes * row_lanes,
+
+                                  .input = x.input,
+                                  .normalise = x.normalise_with(depth_lanes * output_lanes),
+                                  .epilogue = problem.epilogue_part(),
+                                  .lane_rows = rows,
+                                  .pairs = pairs,
+                                  .depth_lanes = depth_lanes,
+                                  .output_lanes = output_lanes};
+  const auto call = [&](const shaders::WeightsPart& window) {
+    kernel.weights = window;
+    return portable_call(kernel, plan.path);
+  };
+  dispatch_product(problem,
+                   {.call = call,
+                    .workgroups = {divide_up(row_tiles, row_lanes), divide_up(output_tiles, output_lanes), 1},
+                    .workgroup_pairs = output_lanes * pairs / problem.halves(),
+                    .shared_memory = reduce_memory(kernel.workgroup_size)},
+                   device, plan);
 }
 
 }  // namespace kiln::conv1x1

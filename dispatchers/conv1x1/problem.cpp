@@ -47,51 +47,71 @@ Problem::Problem(const kiln_conv1x1_desc& description)
     : desc(with_defaults(description)), layout(desc.weights) {
   check(desc);
   check_fusions(desc);
+}
+
+OpPlan Problem::outline(const kiln_plan_options& options) const {
   const uint32_t inputs = desc.weights.inputs;
   const uint32_t y_channels = stored_channels(outputs() - desc.y2_outputs - desc.y3_outputs, desc.y_layout);
-  outline =
-      outline_of("conv1x1", {
-                                input("x", desc.x_type, {rows(), stored_channels(inputs, desc.x_layout)}),
-                                {"weights", layout.size},
-                                input("bias", desc.bias_type, {desc.weights.outputs}),
-                                input("residual", desc.residual_type, {rows(), y_channels}),
-                                input("gamma", desc.norm.gamma_type, {inputs}),
-                                input("beta", desc.norm.beta_type, {inputs}),
-                                output("y", desc.y_type, {rows(), y_channels}),
-                                output("y2", desc.y_type, {rows(), desc.y2_outputs}),
-                                output("y3", desc.y_type, {rows(), desc.y3_outputs}),
-                            });
-  outline.allow_in_place(kY, kResidual);
+  OpPlan plan = outline_of(
+      "conv1x1",
+      {
+          in_layout(input("x", desc.x_type, {rows(), stored_channels(inputs, desc.x_layout)}), desc.x_layout),
+          weights_operand(layout),
+          input("bias", desc.bias_type, {desc.weights.outputs}),
+          in_layout(input("residual", desc.residual_type, {rows(), y_channels}), desc.y_layout),
+          input("gamma", desc.norm.gamma_type, {inputs}),
+          input("beta", desc.norm.beta_type, {inputs}),
+          in_layout(output("y", desc.y_type, {rows(), y_channels}), desc.y_layout),
+          output("y2", desc.y_type, {rows(), desc.y2_outputs}),
+          output("y3", desc.y_type, {rows(), desc.y3_outputs}),
+      },
+      options);
+  plan.allow_in_place(kY, kResidual);
+  return plan;
+}
+
+uint32_t Problem::items() const {
+  const bool only_rows = desc.x_layout == KILN_LAYOUT_ROWS && desc.y_layout == KILN_LAYOUT_ROWS;
+  return only_rows ? rows() : rows() / desc.pixels;
+}
+
+Problem Problem::of_items(const Slice& slice) const {
+  Problem part = *this;
+  part.desc.rows = rows() / slice.items * slice.count;
+  for (const OperandIndex operand : {kX, kResidual, kY, kY2, kY3})
+    part.ranges[operand] = slice.of(ranges[operand]);
+  return part;
 }
 
 uint32_t Problem::stored_pairs() const { return divide_up(stored_channels(outputs(), desc.y_layout), 2); }
 
 bool Problem::x_is_prepared() const {
   const bool is_rows = desc.x_layout == KILN_LAYOUT_ROWS || desc.pixels == 1;
-  return desc.x_type == KILN_TYPE_F16 && is_rows && desc.weights.inputs % kChunkInputs == 0 && !has_norm();
-}
-
-shaders::WeightsPart Problem::weights_part() const {
-  return kiln::weights_part(layout, outline.whole(kWeights));
+  return desc.x_type == KILN_TYPE_F16 && is_rows && !ranges[kX].is_loose &&
+         desc.weights.inputs % kChunkInputs == 0 && !has_norm();
 }
 
 norm::Rows Problem::x_rows() const {
   const uint32_t pixels = desc.x_layout == KILN_LAYOUT_NC4HW4 ? desc.pixels : 0;
-  return {rows(), norm::input_part(outline.whole(kX), desc.x_type, desc.weights.inputs, pixels),
-          norm::normalise_part(desc.norm, outline.whole(kGamma), outline.whole(kBeta))};
+  return {rows(), norm::input_part(ranges[kX], desc.x_type, desc.weights.inputs, pixels),
+          norm::normalise_part(desc.norm, ranges[kGamma], ranges[kBeta])};
 }
 
 shaders::EpiloguePart Problem::epilogue_part() const {
-  return {.bias = outline.whole(kBias),
-          .residual = outline.whole(kResidual),
-          .y = outline.whole(kY),
-          .y2 = outline.whole(kY2),
-          .y3 = outline.whole(kY3),
+  return {.bias = ranges[kBias],
+          .residual = ranges[kResidual],
+          .y = ranges[kY],
+          .y2 = ranges[kY2],
+          .y3 = ranges[kY3],
           .rows = rows(),
           .outputs = outputs(),
           .y_pixels = desc.pixels,
           .y_outputs = outputs() - desc.y2_outputs - desc.y3_outputs,
           .y2_outputs = desc.y2_outputs,
+          .residual_stride = stride_in_elements(ranges[kResidual], desc.residual_type),
+          .y_stride = stride_in_elements(ranges[kY], desc.y_type),
+          .y2_stride = stride_in_elements(ranges[kY2], desc.y_type),
+          .y3_stride = stride_in_elements(ranges[kY3], desc.y_type),
           .bias_type = desc.bias_type,
           .residual_type = desc.residual_type,
           .y_type = desc.y_type,

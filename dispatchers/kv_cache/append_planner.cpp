@@ -22,26 +22,24 @@ OpPlan plan(const kiln_kv_append_desc& desc, const DeviceFacts& device, const ki
 
   const kv_cache::Shape shape = {desc.batch, desc.keys, desc.kv_heads, desc.paging};
   OpPlan outline = outline_of(
-      "kv_append", {input("x", desc.x_type, {desc.batch, desc.tokens, desc.kv_heads, desc.head_size}),
-                    input("kv_len", KILN_TYPE_F32, {desc.batch}), shape.block_table(),
-                    shape.cache("cache", desc.cache_type, desc.head_size)});
+      "kv_append",
+      {input("x", desc.x_type, {desc.batch, desc.tokens, uint64_t{desc.kv_heads} * desc.head_size}),
+       integers("kv_len", desc.batch), shape.block_table(),
+       shape.cache("cache", desc.cache_type, desc.head_size)},
+      options);
   outline.operands[kCache].written = true;
 
   // The kernel sees tokens that have only keys.
   const auto dispatch = [&](OpPlan& result, Choices&) {
-    kv_cache::dispatch_append({.cache = {.k = result.whole(kCache),
-                                         .kv_len = result.whole(kKvLen),
-                                         .block_table = result.whole(kBlockTable),
-                                         .keys = desc.keys,
-                                         .kv_heads = desc.kv_heads,
-                                         .blocks = desc.paging.blocks,
-                                         .head_size = desc.head_size,
-                                         .k_type = desc.cache_type,
-                                         .has_kv_len = true,
-                                         .block_keys = desc.paging.block_keys},
+    kv_cache::dispatch_append({.cache = shape.complete({.k = result.whole(kCache),
+                                                        .kv_len = result.whole(kKvLen),
+                                                        .block_table = result.whole(kBlockTable),
+                                                        .head_size = desc.head_size,
+                                                        .k_type = desc.cache_type}),
                                .tokens = {.q = result.whole(kX),
                                           .batch = desc.batch,
                                           .queries = desc.tokens,
+                                          .q_stride = stride_in_elements(result.whole(kX), desc.x_type),
                                           .q_type = desc.x_type,
                                           .head_lanes = kv_cache::head_lanes(desc.head_size)}},
                               device, result);

@@ -24,6 +24,7 @@ shaders::InputPart input_part(pack::BufferRef x, kiln_type type, uint32_t channe
   while (channels % alignment != 0) alignment /= 4;
   return {.x = x,
           .inputs = channels,
+          .x_stride = stride_in_elements(x, type),
           .x_pixels = pixels,
           .x_type = type,
           .x_nc4hw4 = pixels != 0,
@@ -59,6 +60,7 @@ void dispatch(const Rows& rows, uint32_t lanes, pack::BufferRef y, kiln_type y_t
                              .normalise = rows.normalise_with(lanes),
                              .y = y,
                              .rows = rows.count,
+                             .y_stride = stride_in_elements(y, y_type),
                              .y_type = y_type,
                              .lanes = lanes};
   plan.dispatches.push_back(

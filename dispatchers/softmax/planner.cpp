@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "dispatchers/planners.h"
+#include "dispatchers/slices.h"
 
 namespace kiln::softmax {
 namespace {
@@ -13,9 +14,9 @@ constexpr uint32_t kMostUncutColumns = 16384;
 constexpr uint32_t kLeastPieceColumns = 2048;
 constexpr uint32_t kMostPieces = 256;
 
-void add_dispatches(const kiln_softmax_desc& desc, const DeviceFacts& device, Choices& choices,
-                    OpPlan& plan) {
-  const uint32_t for_device = std::min(4 * device.units() / desc.rows, desc.columns / kLeastPieceColumns);
+void add_dispatches(const kiln_softmax_desc& desc, const Slice& rows, const DeviceFacts& device,
+                    Choices& choices, OpPlan& plan) {
+  const uint32_t for_device = std::min(4 * device.units() / rows.count, desc.columns / kLeastPieceColumns);
   const uint32_t most_pieces =
       choices.count("pieces", desc.columns <= kMostUncutColumns ? 1 : for_device, kMostPieces);
   const uint32_t piece_quads = divide_up(divide_up(desc.columns, 4), most_pieces);
@@ -24,14 +25,16 @@ void add_dispatches(const kiln_softmax_desc& desc, const DeviceFacts& device, Ch
 
   const uint32_t size = std::max(device.workgroup_size(), lanes);
   const pack::BufferRef states =
-      pieces > 1 ? plan.reserve_scratch(uint64_t{desc.rows} * pieces * 8) : pack::BufferRef{};
+      pieces > 1 ? plan.reserve_scratch(rows.count, uint64_t{pieces} * 8) : pack::BufferRef{};
   const auto add = [&](bool measures, bool writes) {
     const shaders::Softmax kernel{.workgroup_size = size,
-                                  .x = plan.whole(kX),
-                                  .y = plan.whole(kY),
+                                  .x = rows.of(plan.whole(kX)),
+                                  .y = rows.of(plan.whole(kY)),
                                   .states = states,
-                                  .rows = desc.rows,
+                                  .rows = rows.count,
                                   .columns = desc.columns,
+                                  .x_stride = stride_in_elements(plan.whole(kX), desc.x_type),
+                                  .y_stride = stride_in_elements(plan.whole(kY), plan.operands[kY].type),
                                   .pieces = pieces,
                                   .piece_columns = piece_quads * 4,
                                   .scale = desc.scale == 0 ? 1 : desc.scale,
@@ -41,7 +44,7 @@ void add_dispatches(const kiln_softmax_desc& desc, const DeviceFacts& device, Ch
                                   .measures = measures,
                                   .writes = writes};
     plan.dispatches.push_back({portable_call(kernel, plan.path),
-                               {divide_up(desc.rows, size / lanes), pieces, 1},
+                               {divide_up(rows.count, size / lanes), pieces, 1},
                                reduce_memory(size)});
   };
   add(true, pieces == 1);
@@ -58,11 +61,14 @@ OpPlan plan(const kiln_softmax_desc& desc, const DeviceFacts& device, const kiln
   require_float_type("x_type", desc.x_type);
   require_float_type("y_type", y_type);
 
-  OpPlan outline = outline_of("softmax", {input("x", desc.x_type, {desc.rows, desc.columns}),
-                                          output("y", y_type, {desc.rows, desc.columns})});
+  OpPlan outline = outline_of(
+      "softmax",
+      {input("x", desc.x_type, {desc.rows, desc.columns}), output("y", y_type, {desc.rows, desc.columns})},
+      options);
   outline.allow_in_place(kY, kX);
   const auto dispatch = [&](OpPlan& result, Choices& choices) {
-    add_dispatches(desc, device, choices, result);
+    add_in_slices(desc.rows, {result.whole(kX), result.whole(kY)}, device, result,
+                  [&](const Slice& rows) { add_dispatches(desc, rows, device, choices, result); });
   };
   return choose_path(outline, {.fastest = KILN_PATH_SUBGROUP, .dispatch = dispatch}, device, options);
 }

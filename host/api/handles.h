@@ -23,7 +23,7 @@ struct kiln_buffer {
 };
 
 struct kiln_plan {
-  kiln_plan(const kiln_context& context, kiln::OpPlan op);
+  explicit kiln_plan(kiln::Plan compiled);
 
   kiln::Plan plan;
   std::vector<std::vector<kiln_named_value>> constants;

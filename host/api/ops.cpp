@@ -20,8 +20,12 @@ kiln_status make_plan(const Planner& planner, kiln_context* context, const Desc*
                       const kiln_plan_options* options, kiln_plan** plan) {
   return guard([&] {
     kiln_plan*& created = given(plan, "plan");
-    const kiln::DeviceFacts& device = given(context, "context").context->facts();
-    created = new kiln_plan(*context, planner(given(desc, "desc"), device, kiln::given_or_default(options)));
+    const kiln_plan_options wanted = kiln::given_or_default(options);
+    const auto plan_for = [&](const kiln::DeviceFacts& device) {
+      return planner(given(desc, "desc"), device, wanted);
+    };
+    const bool may_move_on = wanted.path == KILN_PATH_AUTO && wanted.choice_count == 0;
+    created = new kiln_plan(kiln::Plan(given(context, "context").context, plan_for, may_move_on));
   });
 }
 
@@ -48,16 +52,18 @@ kiln_status record(std::string_view op, kiln_program* program, const kiln_plan* 
 
 }  // namespace
 
-kiln_plan::kiln_plan(const kiln_context& context, kiln::OpPlan op) : plan(context.context, std::move(op)) {
+kiln_plan::kiln_plan(kiln::Plan compiled) : plan(std::move(compiled)) {
   const kiln::OpPlan& planned = plan.op();
   constants.reserve(planned.dispatches.size());
-  for (const auto& [call, workgroups, shared_memory] : planned.dispatches) {
+  for (const kiln::Dispatch& dispatch : planned.dispatches) {
+    const kiln::pack::KernelCall& call = dispatch.call;
+    const auto [x, y, z] = dispatch.workgroups;
     std::vector<kiln_named_value>& named = constants.emplace_back();
+    named.reserve(call.constants.size());
     for (size_t id = 0; id < call.constants.size(); ++id) {
       named.push_back({call.variant->constant_names[id], call.constants[id]});
     }
-    dispatches.push_back(
-        {call.variant->name, {workgroups[0], workgroups[1], workgroups[2]}, named.data(), named.size()});
+    dispatches.push_back({call.variant->name, {x, y, z}, named.data(), named.size()});
   }
   info = {.path = planned.path,
           .scratch_size = planned.operands.back().size,

@@ -63,7 +63,11 @@ std::string buffer_views(const Buffer& buffer, size_t binding, uint32_t features
         "layout(set = 0, binding = {0}, std430) {1}buffer Kiln_{2}_{3} {{ {4} {2}_{3}[]; }};\n", binding,
         buffer.written ? if_written : "readonly ", buffer.name.text, view.suffix, view.type);
   }
-  return text;
+  return text +
+         fmt::format(
+             "const bool {0}_is_loose = (LOOSE_BINDINGS & {1}u) != 0;\n"
+             "uint {0}_lead() {{ return (p.leads_{2} >> {3}) & (HAS_LEADS || {0}_is_loose ? 255u : 0u); }}\n",
+             buffer.name.text, 1u << binding, binding / 4, binding % 4 * 8);
 }
 
 std::string buffers(const std::vector<Binding>& bindings, uint32_t features) {

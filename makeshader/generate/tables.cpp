@@ -107,6 +107,9 @@ std::string call_definition(const Kernel& kernel, size_t first_variant) {
   };
   for (const Part& part : kernel.parts) add(part.name.text + ".", part.declarations);
   add("", kernel.own);
+  const Declarations placing = placing_declarations({});
+  parameters.insert(parameters.end(), placing.parameters.size(), "0");
+  constants.insert(constants.end(), placing.constants.size(), "0");
 
   std::vector<std::string> buffers;
   for (const Binding& binding : kernel.bindings()) {

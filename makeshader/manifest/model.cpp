@@ -6,8 +6,18 @@
 
 #include "makeshader/input_error.h"
 #include "makeshader/pack/format.h"
+#include "makeshader/pack/kernel_call.h"
 
 namespace kiln::makeshader {
+
+Declarations placing_declarations(const std::string& where) {
+  Declarations placing{
+      .constants = {{{"HAS_LEADS", where}, "bool", "false"}, {{"LOOSE_BINDINGS", where}, "uint", "0"}}};
+  for (uint32_t word = 0; word < pack::kLeadWords; ++word) {
+    placing.parameters.push_back({{fmt::format("leads_{}", word), where}, "uint"});
+  }
+  return placing;
+}
 
 Declarations Kernel::all_declarations() const {
   Declarations all;
@@ -18,6 +28,7 @@ Declarations Kernel::all_declarations() const {
   };
   for (const Part& part : parts) append(part.declarations);
   append(own);
+  append(placing_declarations(name.where));
   return all;
 }
 

@@ -44,6 +44,9 @@ struct Declarations {
   std::vector<Scalar> constants;
 };
 
+// What every kernel has after its own declarations, to say where its buffers' tensors start.
+Declarations placing_declarations(const std::string& where);
+
 struct Part {
   Name name;
   Declarations declarations;
@@ -67,7 +70,7 @@ struct Kernel {
 
   bool has_labelled_variants() const { return !variants.front().label.text.empty(); }
 
-  // The parts' declarations and then its own: the order of push constants and constant ids.
+  // The parts' declarations, its own and the placing ones: the order of push constants and constant ids.
   Declarations all_declarations() const;
   // By binding: its buffer, then those that overlay it.
   std::vector<Binding> bindings() const;

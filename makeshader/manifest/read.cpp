@@ -147,9 +147,10 @@ void check_limits(const Kernel& kernel) {
   }
   const size_t bytes = (pack::kFirstGroupWords + all.parameters.size()) * sizeof(uint32_t);
   if (bytes > pack::kMaxPushConstantBytes) {
-    throw InputError(kernel.name.where,
-                     fmt::format("'{}' has {} bytes of parameters, counting first_group; the limit is {}",
-                                 kernel.name.text, bytes, pack::kMaxPushConstantBytes));
+    throw InputError(
+        kernel.name.where,
+        fmt::format("'{}' has {} bytes of parameters, counting first_group and leads; the limit is {}",
+                    kernel.name.text, bytes, pack::kMaxPushConstantBytes));
   }
 }
 

@@ -23,6 +23,8 @@ enum Feature : uint32_t {
 inline constexpr uint32_t kFirstGroupWords = 3;
 inline constexpr uint32_t kMaxPushConstantBytes = 128;
 inline constexpr uint32_t kMaxBuffers = 12;
+// They end with one byte a binding: its lead, the distance from the binding's start to the tensor's.
+inline constexpr uint32_t kLeadWords = kMaxBuffers / 4;
 
 struct VariantInfo {
   const char* name;
@@ -39,6 +41,9 @@ struct BufferRef {
   uint32_t operand = kAbsent;
   uint64_t offset = 0;
   uint64_t size = 0;
+  uint64_t stride = 0;  // from row to row
+  bool is_loose =
+      false;  // it, or one of its rows, may start off a multiple of 16 bytes where a dense one would not
 };
 
 // For buffers that share a binding.
@@ -53,6 +58,13 @@ struct KernelCall {
   std::vector<BufferRef> buffers;    // by binding
   std::vector<uint32_t> parameters;  // the push-constant words after the kFirstGroupWords
   std::vector<uint32_t> constants;   // by specialisation id
+
+  // Sets the last two constants. With `has_leads`, even buffers that are not loose may have a lead.
+  void place(bool has_leads) {
+    constants.rbegin()[1] = has_leads ? 1 : 0;
+    constants.back() = 0;
+    for (size_t i = 0; i < buffers.size(); ++i) constants.back() |= (buffers[i].is_loose ? 1u : 0u) << i;
+  }
 };
 
 }  // namespace kiln::pack

@@ -136,7 +136,7 @@ void score_tile(uint first_key) {
     scores[sum][element] = score_of(scores[sum][element], scales[slot], clamp_row(tile_row_of(slot)),
                                     first_key + column_of(step, element));
   }
-  if (first_key >= seen_by_all.x && first_key + TILE_KEYS <= seen_by_all.y) return;
+  if (!SCATTERED && first_key >= seen_by_all.x && first_key + TILE_KEYS <= seen_by_all.y) return;
   uvec2 visible[SLOTS];
   FOR_EACH_SLOT visible[slot] = visible_keys(clamp_row(tile_row_of(slot)));
   FOR_EACH_ELEMENT(KEY_STEPS) {

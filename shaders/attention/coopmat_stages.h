@@ -4,12 +4,12 @@ const uint k_OCTETS = HEAD_STEPS * STEP_OCTETS, q_OCTETS = k_OCTETS;
 const uint v_OCTETS = VALUE_SUBGROUPS * VALUE_STEPS * STEP_OCTETS;
 
 #define DEFINE_OCTET_LOAD(name, type, size)                                            \
-  uvec4 load_##name##_octet(uint row, uint octet, float gain) {                        \
+  uvec4 load_##name##_octet(uvec2 row, uint octet, float gain) {                       \
     int count = size == name##_OCTETS * 8 ? 8 : int(size) - int(octet * 8);            \
-    if (type == TYPE_F16 && size % 8 == 0) {                                           \
-      return count > 0 ? name##_u32x4[row * (size / 8) + octet] : uvec4(0);            \
+    if (!name##_is_loose && type == TYPE_F16 && size % 8 == 0) {                       \
+      return count > 0 ? WORDS4(name, name##_start(row, 16) + octet) : uvec4(0);       \
     }                                                                                  \
-    uint index = row * size + octet * 8;                                               \
+    uint index = name##_start(row, element_bytes(type)) + octet * 8;                   \
     return pack_octet(load_##name##_quad(index, count, size % 4 == 0) * gain,          \
                       load_##name##_quad(index + 4, count - 4, size % 4 == 0) * gain); \
   }
@@ -20,7 +20,7 @@ DEFINE_OCTET_LOAD(q, Q_TYPE, HEAD_SIZE)
   DEFINE_OCTET_LOAD(name, type, size)                                                              \
   bool name##_has(uint octet) { return size == name##_OCTETS * 8 || octet * 8 < size; }            \
   uvec4 start_##name(uint key, uint octet) {                                                       \
-    if (is_fresh(key)) return uvec4(0);                                                            \
+    if (is_fresh(key) || !is_readable(cache_row(key))) return uvec4(0);                            \
     if (!is_quantised(type)) return load_##name##_octet(cache_row(key), octet, 1);                 \
     return name##_has(octet) ? load_stored_##name(cache_row(key), octet) : uvec4(0);               \
   }                                                                                                \

@@ -5,20 +5,20 @@ bool is_partial() { return SPLIT && (!MERGES || working_splits > 1); }
 
 // Call with the row's final state, before store_values; the result goes into that call.
 float finish_row(uint tile_row, vec2 state, bool writes_state) {
-  uint row = tensor_row(clamp_row(tile_row));
+  uvec2 row = tensor_row(clamp_row(tile_row));
   if (!is_partial()) return normaliser(row, state);
   if (writes_state && first_row + tile_row <= last_row) {
-    partials_u32x2[(first_partial_quad(row, split) + VALUE_QUADS) * 2] = floatBitsToUint(state);
+    WORDS2(partials, (first_partial_quad(row, split) + VALUE_QUADS) * 2) = floatBitsToUint(state);
   }
   return 1;
 }
 
 void store_values(uint tile_row, uint column, vec2 values, float factor) {
   if (first_row + tile_row > last_row || column >= VALUE_QUADS * 4) return;
-  uint row = tensor_row(first_row + tile_row);
+  uvec2 row = tensor_row(first_row + tile_row);
   if (is_partial()) {
-    partials_u32x2[first_partial_quad(row, split) * 2 + column / 2] = floatBitsToUint(values);
+    WORDS2(partials, first_partial_quad(row, split) * 2 + column / 2) = floatBitsToUint(values);
   } else {
-    store_y_pair(row * VALUE_SIZE + column, int(VALUE_SIZE) - int(column), VALUE_SIZE % 2 == 0, values * factor);
+    store_y_pair(y_start(row) + column, int(VALUE_SIZE) - int(column), VALUE_SIZE % 2 == 0, values * factor);
   }
 }

@@ -10,10 +10,11 @@
 
 void main() {
   uint lane = invocation_id() % SPLIT_LANES;
-  uint row = item_of(SPLIT_LANES) / VALUE_QUADS, quad = item_of(SPLIT_LANES) % VALUE_QUADS;
+  uint index = item_of(SPLIT_LANES) / VALUE_QUADS, quad = item_of(SPLIT_LANES) % VALUE_QUADS;
+  uvec2 row = uvec2(index / p.heads, index % p.heads);
 
-  Joined joined = join_splits(row, quad, lane, SPLIT_LANES, row < p.rows ? p.splits : 0);
+  Joined joined = join_splits(row, quad, lane, SPLIT_LANES, index < p.rows ? p.splits : 0);
   FOR_EACH_DISTANCE(1, SPLIT_LANES, joined = join(joined, Joined(exchange(joined.state.xyxy, distance).xy,
                                                                   exchange(joined.values, distance)));)
-  if (lane == 0 && row < p.rows) store_joined(row, quad, joined);
+  if (lane == 0 && index < p.rows) store_joined(row, quad, joined);
 }

@@ -30,14 +30,22 @@ uvec4 fresh_query_octet(uint tile_row, uint octet) {
   return octet < HEAD_SIZE / 8 ? fresh_tokens[fresh_index(row / GROUP, row % GROUP, octet)] : uvec4(0);
 }
 
+// As a cache's NAME_start.
+uint q_start(uvec2 row, uint unit) {
+  uint elements = unit / element_bytes(Q_TYPE);
+  return row.x * (p.q_stride / elements) + row.y * (HEAD_SIZE / elements);
+}
+
 vec4 load_query_quad(uint tile_row, uint column) {
   if (APPENDS) return decode_quad(fresh_query_octet(tile_row, column / 8), TYPE_F16, column);
-  return load_q_quad(tensor_row(clamp_row(tile_row)) * HEAD_SIZE + column, int(HEAD_SIZE - column), HEAD_SIZE % 4 == 0);
+  uint start = q_start(tensor_row(clamp_row(tile_row)), element_bytes(Q_TYPE));
+  return load_q_quad(start + column, int(HEAD_SIZE - column), HEAD_SIZE % 4 == 0);
 }
 
 // Stale cells are never read: a zero weight would not cancel their NaN.
 uint nearest_seen(uint key) { return clamp(key, seen_by_any.x, seen_by_any.y - 1); }
-uint cache_row(uint key) { return cache_row_of(sequence, nearest_seen(key), kv_head); }
+uvec2 cache_row(uint key) { return uvec2(cache_token(sequence, nearest_seen(key)), kv_head); }
+bool is_readable(uvec2 row) { return !SCATTERED || is_bound(row.x); }
 
 bool is_fresh(uint key) { return APPENDS && int(nearest_seen(key)) >= query_offset; }
 

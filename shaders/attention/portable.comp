@@ -15,11 +15,11 @@ const uint TILE_KEYS = WORKGROUP_SIZE;
 #include "finish.h"
 
 #define DEFINE_QUAD_READ(name, kind, type, size)                                            \
-  vec4 read_##name(uint key, uint row, uint column) {                                       \
-    if (column >= size) return vec4(0);                                                     \
+  vec4 read_##name(uint key, uvec2 row, uint column) {                                      \
+    if (column >= size || !is_readable(row)) return vec4(0);                                \
     if (is_fresh(key)) return decode_quad(fresh_octet(kind, key, column / 8), type, column); \
     if (is_quantised(type)) return decode_quad(load_stored_##name(row, column / 8), type, column); \
-    return load_##name##_quad(row * size + column, int(size - column), size % 4 == 0);      \
+    return load_##name##_quad(name##_start(row, element_bytes(type)) + column, int(size - column), size % 4 == 0); \
   }
 DEFINE_QUAD_READ(k, KEY, K_TYPE, HEAD_SIZE)
 DEFINE_QUAD_READ(v, VALUE, V_TYPE, VALUE_SIZE)
@@ -42,7 +42,7 @@ void load_queries() {
 void weigh_key(uint key) {
   float products[TILE_ROWS];
   [[unroll]] for (uint r = 0; r < TILE_ROWS; ++r) products[r] = 0;
-  uint key_row = cache_row(key);
+  uvec2 key_row = cache_row(key);
   for (uint quad = 0; quad < HEAD_QUADS; ++quad) {
     vec4 k = read_k(key, key_row, quad * 4);
     [[unroll]] for (uint r = 0; r < TILE_ROWS; ++r) products[r] += dot(queries[quad * TILE_ROWS + r], k);

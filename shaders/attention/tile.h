@@ -14,13 +14,18 @@ uvec2 seen_by_any, seen_by_all, split_tiles;
 // Rows past the end repeat the last, and are not stored.
 uint clamp_row(uint tile_row) { return min(first_row + tile_row, last_row); }
 uint head_of(uint row) { return kv_head * GROUP + row % GROUP; }
-uint tensor_row(uint row) { return (sequence * p.queries + row / GROUP) * p.heads + head_of(row); }
+uvec2 tensor_row(uint row) { return uvec2(sequence * p.queries + row / GROUP, head_of(row)); }
+
+// A window of a contiguous cache is a range of one sequence's keys. That of a paged one has keys here and there.
+const bool SCATTERED = WINDOWED && BLOCK_KEYS != 0;
+bool is_elsewhere(uint key) { return SCATTERED && !is_bound(cache_token(sequence, key)); }
 
 uvec2 visible_keys(uint row) {
-  uint query = row / GROUP;
+  uint query = row / GROUP + (HAS_Q_OFFSET ? p.query_shift : 0);
   uint through = query_offset >= 0 ? uint(query_offset) + query + 1 : uint(max(query_offset + int(query) + 1, 0));
   uint end = p.causal != 0 ? min(through, key_count) : key_count;
-  return uvec2(min(through - min(through, p.window), end), end);
+  uvec2 keys = uvec2(min(through - min(through, p.window), end), end);
+  return WINDOWED && !SCATTERED ? clamp(keys, p.first_token, p.first_token + p.bound_tokens) : keys;
 }
 
 void locate_tile() {
@@ -33,20 +38,20 @@ void locate_tile() {
   last_row = min(first_row + TILE_ROWS, rows) - 1;
 
   key_count = length_of(sequence);
-  query_offset = HAS_Q_OFFSET ? int(q_offset_u32[sequence]) : int(key_count) - int(p.queries);
+  query_offset = HAS_Q_OFFSET ? int(WORD(q_offset, sequence)) : int(key_count) - int(p.queries) + p.query_shift;
   uvec2 first = visible_keys(first_row), last = visible_keys(last_row);
   seen_by_any = uvec2(first.x, last.y);
   seen_by_all = uvec2(last.x, first.y);
 
   uint begin = first.x / TILE_KEYS;
   uint end = first.x < last.y ? divide_up(last.y, TILE_KEYS) : begin;
-  uint share = divide_up(end - begin, p.splits);
+  uint share = divide_up(end - begin, p.own_splits);
   split_tiles = min(begin + uvec2(split, split + 1) * share, end);
   working_splits = share == 0 ? 1 : divide_up(end - begin, share);
 }
 
 uint mask_row_start(uint row) {
-  return sequence * p.mask_sequence_stride + head_of(row) * p.mask_head_stride + row / GROUP * p.keys;
+  return sequence * p.mask_sequence_stride + head_of(row) * p.mask_head_stride + row / GROUP * p.mask_stride;
 }
 
 // Bit i is set if the mask shows any row a key of tile 32 * scanned_run + i.
@@ -103,5 +108,5 @@ float score_of(float product, float scale, uint row, uint key) {
 }
 
 float hide_outside(uvec2 keys, uint key, float score) {
-  return key >= keys.x && key < keys.y ? score : hidden_score();
+  return key >= keys.x && key < keys.y && !is_elsewhere(key) ? score : hidden_score();
 }

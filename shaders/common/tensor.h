@@ -3,69 +3,82 @@
 // The values of kiln_type.
 const uint TYPE_NONE = 0, TYPE_F16 = 1, TYPE_F32 = 2, TYPE_Q8 = 3, TYPE_Q4 = 4;
 
+// A buffer's words, pairs of words and quads of words, counted from its tensor's start.
+#define WORD(name, index) name##_u32[name##_lead() / 4 + (index)]
+#define WORDS2(name, index) name##_u32x2[name##_lead() / 8 + (index)]
+#define WORDS4(name, index) name##_u32x4[name##_lead() / 16 + (index)]
+// An element's index from the binding's start.
+#define ELEMENT(name, type, index) (name##_lead() / (type == TYPE_F32 ? 4 : 2) + (index))
+
 // Defines the loads of buffer `name`. Indices count elements. A pair or quad starts at any index and holds
-// zeros from `count` on; `aligned` promises that index and count are multiples of its length.
+// zeros from `count` on; `aligned` promises that index and count are multiples of its length. A loose buffer
+// is read an element at a time all the same.
 #define DEFINE_LOADS(name, type)                                                        \
   float load_##name(uint index) {                                                       \
-    if (type == TYPE_F32) return uintBitsToFloat(name##_u32[index]);                    \
-    return unpackHalf2x16(name##_u32[index / 2] >> (index % 2 * 16)).x;                 \
+    uint element = ELEMENT(name, type, index);                                          \
+    if (type == TYPE_F32) return uintBitsToFloat(name##_u32[element]);                  \
+    return unpackHalf2x16(name##_u32[element / 2] >> (element % 2 * 16)).x;             \
   }                                                                                     \
   vec2 load_##name##_pair(uint index, int count, bool aligned) {                        \
     if (count <= 0) return vec2(0);                                                     \
-    if (!aligned) return vec2(load_##name(index), count > 1 ? load_##name(index + 1) : 0); \
-    if (type == TYPE_F32) return uintBitsToFloat(name##_u32x2[index / 2]);              \
-    return unpackHalf2x16(name##_u32[index / 2]);                                       \
+    if (!aligned || name##_is_loose) return vec2(load_##name(index), count > 1 ? load_##name(index + 1) : 0); \
+    if (type == TYPE_F32) return uintBitsToFloat(WORDS2(name, index / 2));              \
+    return unpackHalf2x16(WORD(name, index / 2));                                       \
   }                                                                                     \
   vec4 load_##name##_quad(uint index, int count, bool aligned) {                        \
     if (count <= 0) return vec4(0);                                                     \
-    if (!aligned) {                                                                     \
+    if (!aligned || name##_is_loose) {                                                  \
       return vec4(load_##name##_pair(index, count, false), load_##name##_pair(index + 2, count - 2, false)); \
     }                                                                                   \
-    if (type == TYPE_F32) return uintBitsToFloat(name##_u32x4[index / 4]);              \
-    uvec2 words = name##_u32x2[index / 4];                                              \
+    if (type == TYPE_F32) return uintBitsToFloat(WORDS4(name, index / 4));              \
+    uvec2 words = WORDS2(name, index / 4);                                              \
     return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y));                      \
   }
 
-// A lone f16 shares its word with another invocation's.
+// A lone f16 shares its word with another invocation's, or with another tensor's.
 #ifdef KILN_HAS_STORAGE16
-#define STORE_LONE_F16(name, index, value) name##_f16[index] = float16_t(value);
+#define STORE_LONE_F16(name, element, value) name##_f16[element] = float16_t(value);
 #else
-#define STORE_LONE_F16(name, index, value)                                              \
-  atomicAnd(name##_u32[index / 2], 0xffff0000u >> (index % 2 * 16));                    \
-  atomicOr(name##_u32[index / 2], packHalf2x16(vec2(value, 0)) << (index % 2 * 16));
+#define STORE_LONE_F16(name, element, value)                                            \
+  atomicAnd(name##_u32[element / 2], 0xffff0000u >> (element % 2 * 16));                \
+  atomicOr(name##_u32[element / 2], packHalf2x16(vec2(value, 0)) << (element % 2 * 16));
 #endif
 
-// Defines the stores of buffer `name`, with the same conventions.
+// Defines the stores of buffer `name`, with the same conventions. An aligned pair or quad is stored whole.
 #define DEFINE_STORES(name, type)                                                       \
   void store_##name(uint index, float value) {                                          \
+    uint element = ELEMENT(name, type, index);                                          \
     if (type == TYPE_F32) {                                                             \
-      name##_u32[index] = floatBitsToUint(value);                                       \
+      name##_u32[element] = floatBitsToUint(value);                                     \
     } else {                                                                            \
-      STORE_LONE_F16(name, index, value)                                                \
+      STORE_LONE_F16(name, element, value)                                              \
     }                                                                                   \
   }                                                                                     \
   void store_##name##_pair(uint index, int count, bool aligned, vec2 values) {          \
     if (count <= 0) return;                                                             \
-    if (!aligned && (index % 2 != 0 || count == 1)) {                                   \
+    uint element = ELEMENT(name, type, index);                                          \
+    bool is_lone = !aligned && count == 1;                                              \
+    if (is_lone || (!aligned || name##_is_loose) && element % 2 != 0) {                 \
       store_##name(index, values.x);                                                    \
-      if (count > 1) store_##name(index + 1, values.y);                                 \
+      if (!is_lone) store_##name(index + 1, values.y);                                  \
     } else if (type == TYPE_F32) {                                                      \
-      name##_u32x2[index / 2] = floatBitsToUint(values);                                \
+      name##_u32x2[element / 2] = floatBitsToUint(values);                              \
     } else {                                                                            \
-      name##_u32[index / 2] = packHalf2x16(values);                                     \
+      name##_u32[element / 2] = packHalf2x16(values);                                   \
     }                                                                                   \
   }                                                                                     \
   void store_##name##_quad(uint index, int count, bool aligned, vec4 values) {          \
     if (count <= 0) return;                                                             \
-    if (!aligned) {                                                                     \
-      bool odd = index % 2 != 0;                                                        \
+    if (!aligned || name##_is_loose) {                                                  \
+      if (aligned) count = 4;                                                           \
+      bool odd = ELEMENT(name, type, index) % 2 != 0;                                   \
       store_##name##_pair(index, odd ? 1 : count, false, values.xy);                    \
       store_##name##_pair(index + (odd ? 1 : 2), count - (odd ? 1 : 2), false, odd ? values.yz : values.zw); \
       if (odd && count > 3) store_##name(index + 3, values.w);                          \
     } else if (type == TYPE_F32) {                                                      \
-      name##_u32x4[index / 4] = floatBitsToUint(values);                                \
+      WORDS4(name, index / 4) = floatBitsToUint(values);                                \
     } else {                                                                            \
-      name##_u32x2[index / 4] = pack_quad(values);                                      \
+      WORDS2(name, index / 4) = pack_quad(values);                                      \
     }                                                                                   \
   }
 

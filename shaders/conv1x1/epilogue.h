@@ -15,11 +15,11 @@ uint pair_in_half(uint pair, uint which) { return pair + which * (p.outputs / 2)
 void store_part(uint row, uint channel, vec2 values) {
   uint y3_first = p.y_outputs + p.y2_outputs;
   if (channel < p.y_outputs) {
-    store_y_pair(row * p.y_outputs + channel, 2, true, values);
+    store_y_pair(row * p.y_stride + channel, 2, true, values);
   } else if (Y_PARTS == 2 || channel < y3_first) {
-    store_y2_pair(row * p.y2_outputs + channel - p.y_outputs, 2, true, values);
+    store_y2_pair(row * p.y2_stride + channel - p.y_outputs, 2, true, values);
   } else {
-    store_y3_pair(row * (p.outputs - y3_first) + channel - y3_first, 2, true, values);
+    store_y3_pair(row * p.y3_stride + channel - y3_first, 2, true, values);
   }
 }
 
@@ -29,14 +29,18 @@ struct Addends {
   vec2 residual;
 };
 
-uint y_index(uint row, uint pair) { return element_index(row, pair * 2, p.outputs, p.y_pixels, Y_NC4HW4); }
+uint output_index(uint row, uint pair, uint stride) {
+  return element_index(row, pair * 2, stride, p.y_pixels, Y_NC4HW4);
+}
 
 Addends load_addends(uint row, uint pair) {
   int count = row < p.rows ? int(p.outputs) - int(pair * 2) : 0;
   Addends addends = Addends(vec4(0), vec2(0));
   if (BIAS_TYPE != TYPE_NONE) addends.bias.xy = load_bias_pair(pair * 2, count, EVEN_OUTPUTS);
   if (BIAS_TYPE != TYPE_NONE && GATED) addends.bias.zw = load_bias_pair(p.outputs + pair * 2, count, true);
-  if (RESIDUAL_TYPE != TYPE_NONE) addends.residual = load_residual_pair(y_index(row, pair), count, EVEN_OUTPUTS);
+  if (RESIDUAL_TYPE != TYPE_NONE) {
+    addends.residual = load_residual_pair(output_index(row, pair, p.residual_stride), count, EVEN_OUTPUTS);
+  }
   return addends;
 }
 
@@ -55,7 +59,7 @@ void store_outputs(uint row, uint pair, vec4 sums, Addends addends) {
   if (Y_PARTS > 1) {
     store_part(row, pair * 2, values);
   } else {
-    store_y_pair(y_index(row, pair), stored, Y_NC4HW4 || EVEN_OUTPUTS, values);
+    store_y_pair(output_index(row, pair, p.y_stride), stored, Y_NC4HW4 || EVEN_OUTPUTS, values);
   }
 }
 

@@ -70,6 +70,7 @@ void store_round(uint round) {
     uvec2 place = uvec2(i / SUBGROUP_PAIRS, i % SUBGROUP_PAIRS);
     uint row = first_row() + round * ROUND_BLOCKS * FRAGMENT_ROWS + place.x, pair = first_pair() + place.y;
     if (row >= p.rows) break;
+    if (!is_bound(pair)) continue;
     vec4 total = vec4(0);
     [[unroll]] for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
       uint index = (subgroup * ROUND_ROWS + place.x) * ROUND_STRIDE + place.y;

@@ -6,6 +6,15 @@
 #include "common/tensor.h"
 #include "epilogue.h"
 
+uvec4 load_slice(uint split, uint row, uint pair) {
+  if (STACKED) {
+    uint gate = row * p.outputs + pair;
+    return uvec4(WORDS2(partials, gate), WORDS2(partials, pair_in_half(gate, 1)));
+  }
+  uint index = partial_index(split, row, pair);
+  return GATED ? WORDS4(partials, index) : WORDS2(partials, index).xyxy;
+}
+
 void main() {
   uint pairs = divide_up(p.outputs, 4) * 2;  // NC4HW4's padding is written too.
   uint item = grid_invocation();
@@ -16,8 +25,7 @@ void main() {
     // Four at a time, so that their loads overlap.
     for (uint first = 0; first < p.splits; first += 4) {
       [[unroll]] for (uint i = 0; i < 4; ++i) {
-        uint index = partial_index(min(first + i, p.splits - 1), row, pair);
-        vec4 slice = uintBitsToFloat(GATED ? partials_u32x4[index] : partials_u32x2[index].xyxy);
+        vec4 slice = uintBitsToFloat(load_slice(min(first + i, p.splits - 1), row, pair));
         sums += first + i < p.splits ? slice : vec4(0);
       }
     }

@@ -55,10 +55,10 @@ void fetch_step(uint held, uint step) {
 
 uvec4 read_x(uint row, uint octet) {
   if (RAGGED_DEPTH && octet >= p.chunks * 2) return uvec4(0);
-  return prepared_u32x4[min(row, p.rows - 1) * (p.chunks * 2) + octet];
+  return WORDS4(prepared, min(row, p.rows - 1) * (p.prepared_stride / 8) + octet);
 }
 
-float read_row_scale(uint row) { return SCALED_ROWS ? uintBitsToFloat(row_scales_u32[min(row, p.rows - 1)]) : 1; }
+float read_row_scale(uint row) { return SCALED_ROWS ? uintBitsToFloat(WORD(row_scales, min(row, p.rows - 1))) : 1; }
 
 WeightFragment weight_fragments[FRAGMENTS * PHASES];
 InputFragment input_fragments[PHASES];

@@ -32,12 +32,13 @@ void store_block(uint block) {
     uvec2 place = pair_place(block, fragment, element);
     uint row = workgroup_id().x * SUBGROUP_ROWS + place.x, pair = first_pair() + place.y;
     vec4 values = pair_sums(block, fragment, element, read_row_scale(row));
+    if (!is_bound(pair)) continue;
     if (!SPLIT) {
       store_outputs(row, pair, values);
     } else if (row < p.rows && pair * 2 < p.outputs) {
       uint index = partial_index(workgroup_id().z, row, pair);
-      if (GATED) partials_u32x4[index] = floatBitsToUint(values);
-      else partials_u32x2[index] = floatBitsToUint(values.xy);
+      if (GATED) WORDS4(partials, index) = floatBitsToUint(values);
+      else WORDS2(partials, index) = floatBitsToUint(values.xy);
     }
   }
 }

@@ -56,6 +56,7 @@ void main() {
   [[unroll]] for (uint i = 0; i < LANE_ROWS * HALF_PAIRS; ++i) {
     uint r = i / HALF_PAIRS, cell = i % HALF_PAIRS, sum = r * PAIRS + cell;
     vec4 total = sum_across(vec4(sums[sum], GATED ? sums[sum + PAIRS - HALF_PAIRS] : vec2(0)), 1, DEPTH_LANES);
-    if (depth_lane == 0) store_outputs(first_row + r, first_pair + cell * OUTPUT_LANES, total);
+    uint pair = first_pair + cell * OUTPUT_LANES;
+    if (depth_lane == 0 && is_bound(pair)) store_outputs(first_row + r, pair, total);
   }
 }

@@ -8,11 +8,11 @@
 #include "prepare.h"
 
 void store_prepared(uint row, uint quad, uvec2 words) {
-  prepared_u32x2[row * divide_up(p.inputs, 16) * 4 + quad] = words;
+  WORDS2(prepared, row * divide_up(p.inputs, 16) * 4 + quad) = words;
 }
 
 void main() {
   uint row = item_of(LANES);
   float scale = prepare_row(row, LANES);
-  if (invocation_id() % LANES == 0 && row < p.rows) row_scales_u32[row] = floatBitsToUint(scale);
+  if (invocation_id() % LANES == 0 && row < p.rows) WORD(row_scales, row) = floatBitsToUint(scale);
 }

@@ -6,7 +6,6 @@
 const uint CODES_SYMMETRIC = 0, CODES_OFFSET = 1, CODES_MINIMUM = 2, CODES_ZERO_POINT = 3;
 
 const bool DENSE = BITS >= 16;
-const uint HEADER_WORDS = 32;
 // Three-bit codes are a two-bit plane and then a one-bit plane.
 const uint LOW_BITS = BITS == 3 ? 2 : BITS;
 
@@ -14,36 +13,38 @@ uint cell_words[HELD_CELLS * BITS];
 // One value for each output of the pair, still packed so that nothing waits for the load.
 uvec2 cell_scales[HELD_CELLS], cell_terms[HELD_CELLS];
 
-uvec2 load_parameters(uint first_word, uint index) {
-  if (SCALE_TYPE != TYPE_F16) return weights_u32x2[first_word / 2 + index];
-  return uvec2(weights_u32[first_word + index], 0);
-}
+#define LOAD_PARAMETERS(name, index) (SCALE_TYPE != TYPE_F16 ? WORDS2(name, index) : uvec2(WORD(name, index), 0))
+
+// Counts from the first tile that is bound.
+uint tile_of(uint pair) { return pair / 8 - (WINDOWED ? p.first_tile : 0); }
+// Another dispatch has the weights of a pair that is not.
+bool is_bound(uint pair) { return !WINDOWED || tile_of(pair) < p.weight_tiles; }
 
 vec2 unpack_parameters(uvec2 words) {
   return SCALE_TYPE != TYPE_F16 ? uintBitsToFloat(words) : unpackHalf2x16(words.x);
 }
 
-// `chunk` must exist. Pairs past the end repeat the last tile's.
+// `chunk` must exist. Pairs outside the bound tiles repeat the last tile's.
 void fetch_cell(uint cell, uint pair, uint chunk) {
-  uint tile = min(pair / 8, p.weight_tiles - 1);
+  uint tile = min(tile_of(pair), p.weight_tiles - 1);
   uint block = tile * p.weight_blocks + chunk / 4;
   uint slot = pair % 8 * 4 + chunk % 4;
   uint first = cell * BITS;
   [[unroll]] for (uint piece = 0; piece < BITS / 4; ++piece) {
-    uvec4 words = weights_u32x4[HEADER_WORDS / 4 + block * (8 * BITS) + piece * 32 + slot];
+    uvec4 words = WORDS4(weights, block * (8 * BITS) + piece * 32 + slot);
     [[unroll]] for (uint i = 0; i < 4; ++i) cell_words[first + piece * 4 + i] = words[i];
   }
   if (BITS < 4) {
-    uvec2 words = weights_u32x2[HEADER_WORDS / 2 + block * (16 * BITS) + slot];
+    uvec2 words = WORDS2(weights, block * (16 * BITS) + slot);
     [[unroll]] for (uint i = 0; i < 2; ++i) cell_words[first + i] = words[i];
   }
-  if (BITS == 3) cell_words[first + BITS - 1] = weights_u32[HEADER_WORDS + block * (32 * BITS) + 64 + slot];
+  if (BITS == 3) cell_words[first + BITS - 1] = WORD(weights, block * (32 * BITS) + 64 + slot);
   if (DENSE) return;
 
   uint group = GROUP_CHUNKS == 0 ? 0 : chunk / max(GROUP_CHUNKS, 1);
   uint index = (tile * p.weight_groups + group) * 8 + pair % 8;
-  cell_scales[cell] = load_parameters(p.scales_word, index);
-  if (MAPPING != CODES_SYMMETRIC) cell_terms[cell] = load_parameters(p.terms_word, index);
+  cell_scales[cell] = LOAD_PARAMETERS(scales, index);
+  if (MAPPING != CODES_SYMMETRIC) cell_terms[cell] = LOAD_PARAMETERS(terms, index);
 }
 
 void copy_cell(uint to, uint from) {
@@ -97,7 +98,8 @@ vec2 decode_duo(uint cell, uint side, uint k) {
 // The powers of two that keep each output's weights within f16's range.
 uvec2 load_gains(uint pair) {
   if (BITS == 16) return floatBitsToUint(vec2(1));
-  return load_parameters(p.gains_word, min(pair, p.weight_tiles * 8 - 1));
+  uint index = min(tile_of(pair) * 8 + pair % 8, p.weight_tiles * 8 - 1);
+  return LOAD_PARAMETERS(gains, index);
 }
 
 // decode_duo times the output's gain, rounded once.

@@ -19,8 +19,8 @@ vec4 quads[2];
 int pixels_left() { return int(p.pixels - pixel); }
 int channels_left() { return int(p.channels - channel); }
 uint plane_index(uint i) { return (image * p.channels + channel + i) * p.pixels + pixel; }
-uint quad_index(uint i, bool nc4hw4) {
-  return element_index(image * p.pixels + pixel + i, channel, p.channels, p.pixels, nc4hw4);
+uint quad_index(uint i, uint stride, bool nc4hw4) {
+  return element_index(image * p.pixels + pixel + i, channel, stride, p.pixels, nc4hw4);
 }
 
 void load_quads() {
@@ -35,7 +35,8 @@ void load_quads() {
   bool padded = X_LAYOUT == LAYOUT_NC4HW4;
   [[unroll]] for (uint i = 0; i < 2; ++i) {
     int count = int(i) < pixels_left() ? channels_left() : 0;
-    quads[i] = first_of(load_x_quad(quad_index(i, padded), count, padded || p.channels % 4 == 0), count, 0);
+    vec4 loaded = load_x_quad(quad_index(i, p.x_stride, padded), count, padded || p.channels % 4 == 0);
+    quads[i] = first_of(loaded, count, 0);
   }
 }
 
@@ -49,7 +50,7 @@ void store_quads() {
   }
   bool padded = Y_LAYOUT == LAYOUT_NC4HW4;
   [[unroll]] for (uint i = 0; i < 2; ++i) {
-    store_y_quad(quad_index(i, padded), int(i) < pixels_left() ? channels_left() : 0,
+    store_y_quad(quad_index(i, p.y_stride, padded), int(i) < pixels_left() ? channels_left() : 0,
                  padded || p.channels % 4 == 0, quads[i]);
   }
 }

@@ -12,12 +12,13 @@ DEFINE_STORES(y, Y_TYPE)
 
 void main() {
   uint quads = divide_up(p.columns, 4), item = grid_invocation();
-  uint row = item / quads, column = item % quads * 4, index = row * p.columns + column;
+  uint row = item / quads, column = item % quads * 4;
   if (row >= p.rows) return;
 
   int count = int(min(p.columns - column, 4));
-  vec4 a = load_a_quad(index, count, is_whole_quad(index, count));
-  vec4 b = load_b_quad(column, count, is_whole_quad(column, count));
+  uvec3 index = row * uvec3(p.a_stride, p.b_stride, p.y_stride) + column;
+  vec4 a = load_a_quad(index.x, count, is_whole_quad(index.x, count));
+  vec4 b = load_b_quad(index.y, count, is_whole_quad(index.y, count));
   a = vec4(activate(a.xy, ACTIVATION), activate(a.zw, ACTIVATION));
-  store_y_quad(index, count, is_whole_quad(index, count), MULTIPLIES ? a * b : a + b);
+  store_y_quad(index.z, count, is_whole_quad(index.z, count), MULTIPLIES ? a * b : a + b);
 }

@@ -2,21 +2,30 @@
 // codes in xy and the word that holds their scale in z.
 
 uint length_of(uint sequence) {
-  return HAS_KV_LEN ? uint(clamp(int(kv_len_u32[sequence]), 0, int(p.keys))) : p.keys;
+  return HAS_KV_LEN ? uint(clamp(int(WORD(kv_len, sequence)), 0, int(p.keys))) : p.keys;
 }
 
-uint cache_row_of(uint sequence, uint key, uint kv_head) {
-  if (BLOCK_KEYS == 0) return (sequence * p.keys + key) * p.kv_heads + kv_head;
-  uint block_keys = max(BLOCK_KEYS, 1);
-  int block = int(block_table_u32[sequence * divide_up(p.keys, block_keys) + key / block_keys]);
-  return (uint(clamp(block, 0, int(p.blocks) - 1)) * block_keys + key % block_keys) * p.kv_heads + kv_head;
+// Counts from the first token that is bound.
+uint cache_token(uint sequence, uint key) {
+  uint first = WINDOWED ? p.first_token : 0, block_keys = max(BLOCK_KEYS, 1);
+  if (BLOCK_KEYS == 0) return sequence * p.keys + key - first;
+  int block = int(WORD(block_table, sequence * p.block_table_stride + key / block_keys));
+  return uint(clamp(block, 0, int(p.blocks) - 1)) * block_keys + key % block_keys - first;
 }
+
+// Another dispatch has a token that is not.
+bool is_bound(uint token) { return !WINDOWED || token < p.bound_tokens; }
 
 bool is_quantised(uint type) { return type >= TYPE_Q8; }
 uint code_bits(uint type) { return type == TYPE_Q8 ? 8 : 4; }
 float middle_code(uint type) { return type == TYPE_Q8 ? 128 : 8; }
 uint code_words(uint type, uint size) { return size * code_bits(type) / 32; }
 uint row_words(uint type, uint size) { return (code_words(type, size) + divide_up(size, 64) + 1) / 2 * 2; }
+
+uint element_bytes(uint type) { return type == TYPE_F32 ? 4 : 2; }
+uint row_bytes(uint type, uint size) {
+  return is_quantised(type) ? row_words(type, size) * 4 : size * element_bytes(type);
+}
 
 // The codes of a stored octet from value `first` on, lowest bits first.
 uint codes_from(uvec4 stored, uint type, uint first) {
@@ -53,25 +62,39 @@ uvec4 decode_octet(uvec4 stored, uint type, uint octet) {
 }
 #endif
 
-// Defines the access to cache `name` by stored octets. `size` is a multiple of 8, and the octet exists.
+#ifdef APPENDS_TO_LOOSE_CACHES
+DEFINE_STORES(new_k, K_TYPE)
+DEFINE_STORES(new_v, V_TYPE)
+#define STORE_FLOATS(name, type, row, octet, stored, low, high)                                     \
+  if (type == TYPE_F16 && !name##_is_loose) {                                                       \
+    WORDS4(new_##name, name##_start(row, 16) + octet) = stored;                                     \
+  } else {                                                                                          \
+    store_new_##name##_quad(name##_start(row, element_bytes(type)) + octet * 8, 4, true, low);      \
+    store_new_##name##_quad(name##_start(row, element_bytes(type)) + octet * 8 + 4, 4, true, high); \
+  }
+#else
+#define STORE_FLOATS(name, type, row, octet, stored, low, high) \
+  WORDS4(new_##name, name##_start(row, 16) + octet) = stored;
+#endif
+
+// Defines the access to cache `name`, in which a row is (token, KV head). NAME_start counts in units of so
+// many bytes. For the other two, `size` is a multiple of 8 and the octet exists; only codes are loaded so.
 #define DEFINE_CACHE(name, type, size)                                                              \
   DEFINE_LOADS(name, type)                                                                          \
-  uvec4 load_stored_##name(uint row, uint octet) {                                                  \
-    if (!is_quantised(type)) return name##_u32x4[row * (size / 8) + octet];                         \
-    uint first = row * row_words(type, size);                                                       \
-    uvec2 codes = type == TYPE_Q8 ? name##_u32x2[first / 2 + octet] : uvec2(name##_u32[first + octet], 0); \
-    return uvec4(codes, name##_u32[first + code_words(type, size) + octet / 8], 0);                 \
+  uint name##_start(uvec2 row, uint unit) {                                                         \
+    return row.x * (p.name##_stride / unit) + row.y * (row_bytes(type, size) / unit);               \
   }                                                                                                 \
-  void store_##name##_octet(uint row, uint octet, uvec4 stored, vec4 low, vec4 high) {              \
-    uint first = row * row_words(type, size);                                                       \
-    if (type == TYPE_F32) {                                                                         \
-      new_##name##_u32x4[row * (size / 4) + octet * 2] = floatBitsToUint(low);                      \
-      new_##name##_u32x4[row * (size / 4) + octet * 2 + 1] = floatBitsToUint(high);                 \
-    }                                                                                               \
-    if (type == TYPE_F16) new_##name##_u32x4[row * (size / 8) + octet] = stored;                    \
-    if (type == TYPE_Q8) new_##name##_u32x2[first / 2 + octet] = stored.xy;                         \
-    if (type == TYPE_Q4) new_##name##_u32[first + octet] = stored.x;                                \
-    if (is_quantised(type) && octet % 8 == 0) new_##name##_u32[first + code_words(type, size) + octet / 8] = stored.z; \
+  uvec4 load_stored_##name(uvec2 row, uint octet) {                                                 \
+    uint first = name##_start(row, 4);                                                              \
+    uvec2 codes = type == TYPE_Q8 ? WORDS2(name, first / 2 + octet) : uvec2(WORD(name, first + octet), 0); \
+    return uvec4(codes, WORD(name, first + code_words(type, size) + octet / 8), 0);                 \
+  }                                                                                                 \
+  void store_##name##_octet(uvec2 row, uint octet, uvec4 stored, vec4 low, vec4 high) {             \
+    uint first = name##_start(row, 4);                                                              \
+    if (!is_quantised(type)) { STORE_FLOATS(name, type, row, octet, stored, low, high) }            \
+    if (type == TYPE_Q8) WORDS2(new_##name, first / 2 + octet) = stored.xy;                         \
+    if (type == TYPE_Q4) WORD(new_##name, first + octet) = stored.x;                                \
+    if (is_quantised(type) && octet % 8 == 0) WORD(new_##name, first + code_words(type, size) + octet / 8) = stored.z; \
   }
 DEFINE_CACHE(k, K_TYPE, HEAD_SIZE)
 DEFINE_CACHE(v, V_TYPE, VALUE_SIZE)

@@ -22,7 +22,7 @@ struct Octet {
 
 uint size_of(uint kind) { return kind == VALUE ? VALUE_SIZE : HEAD_SIZE; }
 uint lane_octet() { return invocation_id() % HEAD_LANES; }
-int position_of(Head head) { return int(length_of(head.sequence)) - int(p.queries) + int(head.token); }
+int position_of(Head head) { return int(length_of(head.sequence)) - int(p.queries - head.token) + p.query_shift; }
 
 // The head that head_quad reads.
 uint head_kind, head_start;
@@ -72,7 +72,7 @@ uvec4 encode(Octet octet, uint type, vec2 extremes) {
 Octet take_octet(Head head) {
   uint keys_start = p.heads * HEAD_SIZE, values_start = keys_start + p.kv_heads * HEAD_SIZE;
   head_kind = head.kind;
-  head_start = (head.sequence * p.queries + head.token) * (values_start + p.kv_heads * VALUE_SIZE) +
+  head_start = (head.sequence * p.queries + head.token) * p.q_stride +
                (head.kind == QUERY ? 0 : head.kind == KEY ? keys_start : values_start) +
                head.index * size_of(head.kind);
 
@@ -105,7 +105,8 @@ bool lane_has_octet(Head head) { return lane_octet() * 8 < size_of(head.kind); }
 void append_octet(Head head, Octet octet) {
   int position = position_of(head);
   if (head.kind == QUERY || position < 0) return;
-  uint row = cache_row_of(head.sequence, position, head.index);
+  uvec2 row = uvec2(cache_token(head.sequence, position), head.index);
+  if (!is_bound(row.x)) return;
   if (head.kind == KEY) store_k_octet(row, lane_octet(), octet.stored, octet.low, octet.high);
   if (head.kind == VALUE) store_v_octet(row, lane_octet(), octet.stored, octet.low, octet.high);
 }

@@ -13,6 +13,6 @@ void main() {
   uint row = item_of(LANES);
   RowMeasure measure = measure_row(min(row, p.rows - 1), LANES);
   if (row >= p.rows) return;
-  FOR_EACH_QUAD(row, LANES, store_y_quad(row * p.inputs + quad.channel, channels_from(quad.channel),
+  FOR_EACH_QUAD(row, LANES, store_y_quad(row * p.y_stride + quad.channel, channels_from(quad.channel),
                                          INPUT_ALIGNMENT >= 4, normalised(measure, quad));)
 }

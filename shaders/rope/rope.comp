@@ -19,10 +19,11 @@ vec4 head_quad(uint channel, bool aligned) {
 
 void main() {
   uint head = workgroup_id().x * (WORKGROUP_SIZE / LANES) + gl_LocalInvocationIndex / LANES;
-  uint channel = gl_LocalInvocationIndex % LANES * 4, index = head * HEAD_SIZE + channel;
-  int count = head < p.all_heads ? int(HEAD_SIZE) - int(channel) : 0;
-  quads[gl_LocalInvocationIndex] = load_x_quad(index, count, HEAD_SIZE % 4 == 0);
-  int position = int(positions_u32[min(head, p.all_heads - 1) / p.heads]);
+  uint token = head / p.heads, channel = gl_LocalInvocationIndex % LANES * 4;
+  uint column = head % p.heads * HEAD_SIZE + channel;
+  int count = token < p.tokens ? int(HEAD_SIZE) - int(channel) : 0;
+  quads[gl_LocalInvocationIndex] = load_x_quad(token * p.x_stride + column, count, HEAD_SIZE % 4 == 0);
+  int position = int(WORD(positions, min(token, p.tokens - 1)));
   barrier();
-  store_y_quad(index, count, HEAD_SIZE % 4 == 0, rotated_quad(position, channel));
+  store_y_quad(token * p.y_stride + column, count, HEAD_SIZE % 4 == 0, rotated_quad(position, channel));
 }

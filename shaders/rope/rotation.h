@@ -10,7 +10,7 @@ vec4 rotated_quad(int position, uint channel) {
   vec4 own = head_quad(channel, true);
   if (ROTATED_PAIRS == 0) return own;
 
-  uint pairs = max(ROTATED_PAIRS, 1), first = uint(clamp(position, 0, int(p.table_rows) - 1)) * pairs;
+  uint pairs = max(ROTATED_PAIRS, 1), first = uint(clamp(position, 0, int(p.table_rows) - 1)) * p.table_stride;
   uvec4 channels = (channel + uvec4(0, 1, 2, 3)) % (2 * pairs);
   uvec4 columns = first + (INTERLEAVED ? channels / 2 : channels % pairs);
   uvec4 others = (channels + pairs) % (2 * pairs);

@@ -31,20 +31,21 @@ void main() {
 
   vec4 state = vec4(LOWEST_REFERENCE, 0, 0, 0);
   for (uint column = first; MEASURES && column < end; column += LANES * 4) {
-    vec4 scores = load_scores(row * p.columns + column, int(end - column));
+    vec4 scores = load_scores(row * p.x_stride + column, int(end - column));
     float reference = max(state.x, largest_of(scores));
     state.xy = vec2(reference, state.y * weight_of(state.x, reference) + dot(weights_of(scores, reference), vec4(1)));
   }
   for (uint i = lane; !MEASURES && i < p.pieces && row < p.rows; i += LANES) {
-    state = merge(state, uintBitsToFloat(states_u32x2[row * p.pieces + i]).xyxy);
+    state = merge(state, uintBitsToFloat(WORDS2(states, row * p.pieces + i)).xyxy);
   }
   state = merge_across(state, 1, LANES);
 
-  if (!WRITES && lane == 0 && row < p.rows) states_u32x2[row * p.pieces + piece] = floatBitsToUint(state.xy);
+  if (!WRITES && lane == 0 && row < p.rows) WORDS2(states, row * p.pieces + piece) = floatBitsToUint(state.xy);
   float factor = state.y == 0 ? 0 : 1 / state.y;
   for (uint column = first; WRITES && column < end; column += LANES * 4) {
-    uint index = row * p.columns + column;
+    uint index = row * p.y_stride + column;
     int count = int(end - column);
-    store_y_quad(index, count, is_whole_quad(index, count), weights_of(load_scores(index, count), state.x) * factor);
+    vec4 weights = weights_of(load_scores(row * p.x_stride + column, count), state.x);
+    store_y_quad(index, count, is_whole_quad(index, count), weights * factor);
   }
 }

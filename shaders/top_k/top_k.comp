@@ -16,15 +16,16 @@ shared uvec2 items[SLOTS];
 // Ranks are ordered as the values are. Integer steps keep subnormals apart on every device.
 uint rank_of(uint index) {
   bool is_f32 = X_TYPE == TYPE_F32;
-  uint bits = is_f32 ? x_u32[index] : x_u32[index / 2] >> (index % 2 * 16) << 16;
+  uint element = ELEMENT(x, X_TYPE, index);
+  uint bits = is_f32 ? x_u32[element] : x_u32[element / 2] >> (element % 2 * 16) << 16;
   uint magnitude = bits & 0x7fffffffu;
   if (magnitude > (is_f32 ? 0x7f800000u : 0x7c000000u)) return 1;
   return bits == magnitude ? 0x80000000u + magnitude : 0x80000000u - magnitude;
 }
 
 uvec2 load_item(uint row, uint i) {
-  uint last = min(i, p.count - 1), index = row * p.count + last;
-  uvec2 item = IS_FIRST ? uvec2(rank_of(index), last) : candidates_u32x2[index];
+  uint last = min(i, p.count - 1);
+  uvec2 item = IS_FIRST ? uvec2(rank_of(row * p.x_stride + last), last) : WORDS2(candidates, row * p.count + last);
   return i == last ? item : NO_ITEM;
 }
 
@@ -79,8 +80,8 @@ void main() {
 
   uint first = (row * divide_up(p.count, SLOTS * SLOT_ITEMS) + slice) * p.k;
   for (uint i = gl_LocalInvocationIndex; i < p.k; i += WORKGROUP_SIZE) {
-    if (!IS_LAST) winners_u32x2[first + i] = items[i];
-    if (IS_LAST) indices_u32[first + i] = items[i].y;
-    if (HAS_VALUES) values_u32[first + i] = floatBitsToUint(load_x(row * p.columns + items[i].y));
+    if (!IS_LAST) WORDS2(winners, first + i) = items[i];
+    if (IS_LAST) WORD(indices, row * p.indices_stride + i) = items[i].y;
+    if (HAS_VALUES) WORD(values, row * p.values_stride + i) = floatBitsToUint(load_x(row * p.x_stride + items[i].y));
   }
 }

@@ -29,12 +29,19 @@ TEST(Tables, CallListsPartsFirstAndKeepsEveryBit) {
       .gain = 0.5f,
   };
   const pack::KernelCall call = kernel.call(SumWeights::Variant::subgroup);
-  EXPECT_THAT(call.buffers, ElementsAre(FieldsAre(2, 16, 32), FieldsAre(0, 0, 4)));
-  EXPECT_THAT(call.parameters, ElementsAre(7, 0x3f800000, 0xfffffff8, 0xc0000000));
-  EXPECT_THAT(call.constants, ElementsAre(64, 3, 1, 0xffffffff, 0x3f000000));
+  EXPECT_THAT(call.buffers, ElementsAre(FieldsAre(2, 16, 32, 0, false), FieldsAre(0, 0, 4, 0, false)));
+  EXPECT_THAT(call.parameters, ElementsAre(7, 0x3f800000, 0xfffffff8, 0xc0000000, 0, 0, 0));
+  EXPECT_THAT(call.constants, ElementsAre(64, 3, 1, 0xffffffff, 0x3f000000, 0, 0));
   EXPECT_THAT(
       std::vector<std::string>(call.variant->constant_names.begin(), call.variant->constant_names.end()),
-      ElementsAre("WORKGROUP_SIZE", "BITS", "WIDE", "SHIFT", "GAIN"));
+      ElementsAre("WORKGROUP_SIZE", "BITS", "WIDE", "SHIFT", "GAIN", "HAS_LEADS", "LOOSE_BINDINGS"));
+}
+
+TEST(Tables, PlacingSetsTheLastTwoConstants) {
+  pack::KernelCall call =
+      SumWeights{.sums = {.operand = 0, .is_loose = true}}.call(SumWeights::Variant::subgroup);
+  call.place(true);
+  EXPECT_THAT(call.constants, ElementsAre(0, 0, 0, 0, 0, 1, 0b10));
 }
 
 TEST(Tables, FieldsLeftOutAreZeroOrAbsent) {

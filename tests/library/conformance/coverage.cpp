@@ -45,7 +45,7 @@ Words coverage_gaps(const Grid& grid, const std::vector<bench::RunResult>& resul
   }
 
   Words gaps(not_run.begin(), not_run.end());
-  const Words fixed = split(grid.fixed_constants);
+  const Words fixed = split(grid.fixed_constants + " " + kPlacingConstants);
   for (const std::string& kernel : split(grid.kernels)) {
     for (const auto& [constant, values] : values_by_kernel[kernel]) {
       const std::string qualified = fmt::format("{}.{}", kernel, constant);

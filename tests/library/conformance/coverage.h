@@ -9,6 +9,9 @@
 
 namespace kiln::test {
 
+// Dense tensors that fit their bindings never vary these; tests/library/views does.
+inline const std::string kPlacingConstants = "HAS_LEADS LOOSE_BINDINGS WINDOWED STACKED";
+
 // The variants that the grid's kernels have on its paths.
 std::set<std::string> variants_of(const Grid& grid);
 

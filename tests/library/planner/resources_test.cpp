@@ -30,7 +30,7 @@ void expect_within_limits(const OpPlan& plan, const DeviceFacts& device) {
     EXPECT_GE(std::ranges::min(dispatch.workgroups), 1);
     for (const pack::BufferRef& range : dispatch.call.buffers) {
       if (range.operand >= plan.operands.size()) continue;
-      EXPECT_EQ(range.offset % device.view_alignment, 0);
+      EXPECT_TRUE(range.offset % KILN_VIEW_ALIGNMENT == 0 || range.is_loose);
       EXPECT_LE(range.offset + range.size, plan.operands[range.operand].size);
     }
   }

@@ -14,31 +14,8 @@ namespace {
 constexpr std::string_view kChoicePrefix = "choose.";
 constexpr std::string_view kPathPrefix = "path=";
 
-struct Request {
-  explicit Request(const Trial& trial) {
-    for (const std::string& word : trial) {
-      if (word.starts_with(kChoicePrefix)) {
-        const bench::Assignment choice = bench::split_assignment(word.substr(kChoicePrefix.size()));
-        choices.emplace_back(choice.key, std::stoul(choice.value));
-      } else if (word.starts_with(kPathPrefix)) {
-        for (const kiln_path each : bench::kPaths) {
-          if (word.substr(kPathPrefix.size()) == kiln_path_name(each)) path = each;
-        }
-      } else {
-        shape += word + " ";
-      }
-    }
-  }
-
-  std::string shape;
-  bench::NamedValues choices;
-  kiln_path path = KILN_PATH_AUTO;
-};
-
 bench::RunResult run(const Request& request, kiln_context* context) {
-  std::vector<kiln_named_value> choices;
-  choices.reserve(request.choices.size());
-  for (const auto& [name, value] : request.choices) choices.push_back({name.c_str(), value});
+  const std::vector<kiln_named_value> choices = request.named_choices();
   try {
     bench::Runner runner(recipe_of(request.shape).generate(test_seed()), {.seed = test_seed()});
     return runner.run(context, {request.path, choices.data(), choices.size()});
@@ -59,6 +36,28 @@ std::string command_for(const Request& request, const kiln_device_info& device) 
 }
 
 }  // namespace
+
+Request::Request(const Trial& trial) {
+  for (const std::string& word : trial) {
+    if (word.starts_with(kChoicePrefix)) {
+      const bench::Assignment choice = bench::split_assignment(word.substr(kChoicePrefix.size()));
+      choices.emplace_back(choice.key, std::stoul(choice.value));
+    } else if (word.starts_with(kPathPrefix)) {
+      for (const kiln_path each : bench::kPaths) {
+        if (word.substr(kPathPrefix.size()) == kiln_path_name(each)) path = each;
+      }
+    } else {
+      shape += word + " ";
+    }
+  }
+}
+
+std::vector<kiln_named_value> Request::named_choices() const {
+  std::vector<kiln_named_value> named;
+  named.reserve(choices.size());
+  for (const auto& [name, value] : choices) named.push_back({name.c_str(), value});
+  return named;
+}
 
 std::vector<bench::RunResult> run_trials(kiln_context* context, const std::vector<Trial>& trials) {
   std::vector<bench::RunResult> results(trials.size());
