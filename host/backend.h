@@ -31,6 +31,8 @@ class Memory : public BackendObject {
  public:
   virtual void write(uint64_t offset, std::span<const std::byte> bytes) = 0;
   virtual void read(uint64_t offset, std::span<std::byte> bytes) = 0;
+  // As kiln_buffer_map.
+  virtual std::byte* map() = 0;
 };
 
 // A kernel compiled for one set of constants.
@@ -56,6 +58,7 @@ struct BoundDispatch {
   uint64_t cost = 0;            // As in kiln_program_dispatch.
   bool continues_grid = false;  // It is a further part of the dispatch before it.
   bool has_barrier = false;     // It must wait for all earlier dispatches, and see what they wrote.
+  bool counts = false;          // It binds the script's counters.
 
   std::span<const Range> bindings() const { return {binding_slots.data(), binding_count}; }
   std::span<const uint32_t> parameters() const { return {parameter_slots.data(), parameter_count}; }
@@ -66,11 +69,38 @@ struct Download {
   std::byte* destination = nullptr;
 };
 
+// A place in a script, and the cost of the submission that has reached it.
+struct Progress {
+  size_t next = 0;
+  uint64_t spent = 0;
+};
+
 // What one run does, after all that was submitted before it.
 struct Script {
   std::vector<BoundDispatch> dispatches;
   std::vector<Download> downloads;  // After the last dispatch.
+  Range counters;                   // The backend zeroes them before the first dispatch that counts.
+  uint64_t work_budget = 0;
   bool is_timed = false;
+
+  // Takes the dispatches that fit the budget. An empty submission takes one whatever it costs.
+  Progress advance(Progress at, uint64_t budget) const {
+    for (; at.next < dispatches.size(); ++at.next) {
+      const uint64_t cost = dispatches[at.next].cost;
+      if (at.spent != 0 && (at.spent > budget || cost > budget - at.spent)) break;
+      at.spent += cost;
+    }
+    return at;
+  }
+};
+
+// Writes one growing script into commands of the GPU API, a piece at a time.
+class Encoder : public BackendObject {
+ public:
+  // If it throws, `commands` is untouched.
+  virtual void encode(const Script& script, size_t first, size_t end, void* commands) = 0;
+  // Starts on a new script, and keeps its memory. The old one's commands must not run again.
+  virtual void rewind() noexcept = 0;
 };
 
 // A script ready to run. One thread at a time calls `submit` and `wait` in turn. Destroying it waits too.
@@ -94,13 +124,19 @@ struct DeviceDescription {
 };
 
 class Compiler;
+class CounterPool;
 
 // One open device.
 class Backend : public BackendObject {
  public:
   virtual std::unique_ptr<Memory> allocate(uint64_t size) = 0;
   virtual Compiler& compiler() = 0;
+  virtual CounterPool& counters() = 0;
+  // Throws, naming `action`, if the device is borrowed and so runs nothing itself.
+  virtual void require_queue(const char* action) const = 0;
   virtual std::unique_ptr<Sequence> record(const Script& script) = 0;
+  // For the caller's commands. Null unless the device is borrowed.
+  virtual std::unique_ptr<Encoder> make_encoder() = 0;
 };
 
 // One GPU API and the devices that it can open, best first.

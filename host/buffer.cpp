@@ -5,8 +5,12 @@
 
 namespace kiln {
 
-Buffer::Buffer(std::shared_ptr<Context> context, uint64_t size) : context_(std::move(context)), size_(size) {
+Buffer::Buffer(std::shared_ptr<Context> context, std::shared_ptr<Memory> memory, uint64_t size)
+    : context_(std::move(context)), size_(size), memory_(std::move(memory)) {
   require(size != 0, "a buffer's size must not be 0");
+}
+
+Buffer::Buffer(std::shared_ptr<Context> context, uint64_t size) : Buffer(std::move(context), nullptr, size) {
   // Kernels reach a last lone f16 through its whole word.
   memory_ = context_->backend().allocate(round_up(checked_size("the buffer", {size}), 4));
 }

@@ -61,6 +61,7 @@ double seconds_a_call(const std::shared_ptr<Context>& context, const OpPlan& op)
 }  // namespace
 
 kiln_device_limits measure_limits(const std::shared_ptr<Context>& context) {
+  context->backend().require_queue("measure limits");
   const DeviceFacts& device = context->facts();
   kiln_device_limits limits{.dispatch_seconds = seconds_a_call(context, plan_read_limit(0, device).plan)};
   const auto rate = [&](const LimitPlan& limit) {

@@ -14,6 +14,13 @@ kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer
 
 void kiln_buffer_destroy(kiln_buffer* buffer) { delete buffer; }
 
+kiln_status kiln_buffer_map(kiln_buffer* buffer, void** data) {
+  return guard([&] {
+    void*& address = given(data, "data");
+    address = given(buffer, "buffer").buffer->map();
+  });
+}
+
 kiln_status kiln_buffer_write(kiln_buffer* buffer, uint64_t offset, const void* data, size_t size) {
   return guard([&] { given(buffer, "buffer").buffer->write(offset, kiln::given_bytes(data, size, "data")); });
 }

@@ -14,6 +14,10 @@ kiln_status kiln_program_create(kiln_context* context, kiln_program** program) {
 
 void kiln_program_destroy(kiln_program* program) { delete program; }
 
+kiln_status kiln_program_reset(kiln_program* program) {
+  return guard([&] { given(program, "program").program.reset(); });
+}
+
 kiln_status kiln_program_download(kiln_program* program, kiln_view source, void* destination, size_t size) {
   return guard([&] {
     given(program, "program")

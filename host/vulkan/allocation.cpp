@@ -32,7 +32,7 @@ void require_room(uint64_t size, uint64_t most) {
 }  // namespace
 
 Allocation::Allocation(const Device& device, uint64_t size, Place place)
-    : statistics_(device.statistics()),
+    : device_(device),
       counted_as_(place == Place::kHost ? &kiln_statistics::staging_bytes : &kiln_statistics::device_bytes) {
   const DeviceFunctions& vk = device.vk();
   const PhysicalDevice& physical = device.physical();
@@ -46,22 +46,31 @@ Allocation::Allocation(const Device& device, uint64_t size, Place place)
 
   VkMemoryRequirements needs{};
   vk.vkGetBufferMemoryRequirements(device.handle(), buffer_.get(), &needs);
+  const uint32_t unified =
+      place == Place::kDevice ? unified_memory_types(physical) & needs.memoryTypeBits : 0;
   const VkMemoryAllocateInfo memory{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
       .allocationSize = needs.size,
-      .memoryTypeIndex = find_memory_type(physical, needs.memoryTypeBits, place)};
+      .memoryTypeIndex = find_memory_type(physical, unified != 0 ? unified : needs.memoryTypeBits, place)};
   require_room(
       needs.size,
       physical.memory.memoryHeaps[physical.memory.memoryTypes[memory.memoryTypeIndex].heapIndex].size);
   device.create(memory_, "allocate a buffer", vk.vkAllocateMemory, vk.vkFreeMemory, &memory);
   device.check(vk.vkBindBufferMemory(device.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
-  if (place == Place::kHost) {
-    device.check(vk.vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_),
-                 "map a buffer");
-  }
+  is_mappable_ = place == Place::kHost || (unified >> memory.memoryTypeIndex & 1) != 0;
+  if (place == Place::kHost) map();
   size_ = needs.size;
-  statistics_.add(counted_as_, size_);
-  statistics_.add(&kiln_statistics::allocations);
+  device.statistics().add(counted_as_, size_);
+  device.statistics().add(&kiln_statistics::allocations);
+}
+
+void Allocation::map() {
+  require_support(is_mappable_, "the device has no unified memory, so its buffers cannot be mapped");
+  if (mapped_ != nullptr) return;
+  void* address = nullptr;
+  device_.check(device_.vk().vkMapMemory(device_.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &address),
+                "map a buffer");
+  mapped_ = address;
 }
 
 }  // namespace kiln::vulkan

@@ -2,6 +2,15 @@
 
 namespace kiln::vulkan {
 
+void record_barrier(const Device& device, VkCommandBuffer commands, const Access& before,
+                    const Access& after) {
+  const VkMemoryBarrier memory{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                               .srcAccessMask = before.writes,
+                               .dstAccessMask = after.reads | after.writes};
+  device.vk().vkCmdPipelineBarrier(commands, before.stages, after.stages, 0, 1, &memory, 0, nullptr, 0,
+                                   nullptr);
+}
+
 Commands::Commands(const Device& device) : device_(device) {
   const DeviceFunctions& vk = device.vk();
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -19,14 +28,6 @@ void Commands::begin(const Access& first) {
   device_.check(device_.vk().vkBeginCommandBuffer(buffer_, &info), "begin a command buffer");
   device_.statistics().add(&kiln_statistics::recordings);
   barrier(kAllWork, first);
-}
-
-void Commands::barrier(const Access& before, const Access& after) {
-  const VkMemoryBarrier memory{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask = before.writes,
-                               .dstAccessMask = after.reads | after.writes};
-  device_.vk().vkCmdPipelineBarrier(buffer_, before.stages, after.stages, 0, 1, &memory, 0, nullptr, 0,
-                                    nullptr);
 }
 
 void Commands::copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region) {

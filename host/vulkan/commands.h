@@ -19,6 +19,9 @@ inline constexpr Access kAllWork = {kKernels.stages | kCopies.stages, kKernels.r
                                     kKernels.writes | kCopies.writes};
 inline constexpr Access kHostReads = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT, 0};
 
+void record_barrier(const Device& device, VkCommandBuffer commands, const Access& before,
+                    const Access& after);
+
 class Commands {
  public:
   explicit Commands(const Device& device);
@@ -27,7 +30,7 @@ class Commands {
 
   // Discards what was recorded. Work of the kind `first` then sees all that was submitted before.
   void begin(const Access& first);
-  void barrier(const Access& before, const Access& after);
+  void barrier(const Access& before, const Access& after) { record_barrier(device_, buffer_, before, after); }
   void copy(VkBuffer from, VkBuffer to, const VkBufferCopy& region);
   void end();
 

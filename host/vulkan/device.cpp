@@ -2,43 +2,43 @@
 
 namespace kiln::vulkan {
 
-Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics)
+Device::Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics,
+               const BorrowedHandles& borrowed)
     : instance_(std::move(instance)),
       physical_(std::move(physical)),
       statistics_(statistics),
-      device_(nullptr, {}) {
-  std::vector<const char*> extensions;
-  if (physical_.has_matrices()) extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
-  if (physical_.has_pipeline_robustness) extensions.push_back(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME);
-  if (physical_.is_portability_subset) extensions.push_back("VK_KHR_portability_subset");
+      owned_(nullptr, {&vk_}),
+      handle_(borrowed.device),
+      queue_(borrowed.queue) {
+  if (handle_ == VK_NULL_HANDLE) create_own();
+  const PFN_vkGetDeviceProcAddr loader = instance_->vk().vkGetDeviceProcAddr;
+  load_device_functions(loader, handle_, vk_);
+  if (owned_) vk_.vkGetDeviceQueue(handle_, physical_.queue_family, 0, &queue_);
 
-  MatrixFeatures matrix_features(VK_TRUE);
-  void* features = physical_.has_matrices() ? &matrix_features.chain : nullptr;
-  VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT,
-      .pNext = features,
-      .pipelineRobustness = VK_TRUE};
-  if (physical_.has_pipeline_robustness) features = &robustness;
+  // Drivers may give out a function that was not enabled. Vulkan 1.4 has this one without the suffix.
+  PFN_vkCmdPushDescriptorSetKHR& push = vk_.vkCmdPushDescriptorSetKHR;
+  if ((physical_.features & kPushDescriptors) == 0) {
+    push = nullptr;
+  } else if (push == nullptr) {
+    push = reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(loader(handle_, "vkCmdPushDescriptorSet"));
+  }
+  check(VK_SUCCESS, "open the device");
+}
 
+void Device::create_own() {
   const float priority = 0.5f;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = physical_.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = features,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
-                                .ppEnabledExtensionNames = extensions.data()};
-  VkDevice device = VK_NULL_HANDLE;
-  const VkResult result = instance_->vk().vkCreateDevice(physical_.handle, &info, nullptr, &device);
-  if (result == VK_SUCCESS) {
-    device_ = {device, {&vk_}};
-    load_device_functions(instance_->vk().vkGetDeviceProcAddr, device, vk_);
-    vk_.vkGetDeviceQueue(device, physical_.queue_family, 0, &queue_);
-  }
-  check(result, "open the device");
+  VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+  FeatureRequest request(physical_.features, physical_.api_version);
+  request.add_to(info);
+  const VkResult result = instance_->vk().vkCreateDevice(physical_.handle, &info, nullptr, &handle_);
+  // A validation finding waits until the device can be destroyed.
+  if (result != VK_SUCCESS) check(result, "open the device");
+  owned_.reset(handle_);
 }
 
 }  // namespace kiln::vulkan

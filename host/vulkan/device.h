@@ -29,11 +29,20 @@ class Owned {
   void(VKAPI_PTR* destroy_)(VkDevice, Handle, const VkAllocationCallbacks*) = nullptr;
 };
 
+// The caller's. Without a device, Kiln creates its own.
+struct BorrowedHandles {
+  VkDevice device = VK_NULL_HANDLE;
+  VkQueue queue = VK_NULL_HANDLE;
+};
+
 class Device {
  public:
-  Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics);
+  Device(std::shared_ptr<Instance> instance, PhysicalDevice physical, Statistics& statistics,
+         const BorrowedHandles& borrowed);
 
-  VkDevice handle() const { return device_.get(); }
+  VkDevice handle() const { return handle_; }
+  bool is_borrowed() const { return !owned_; }
+  bool pushes_descriptors() const { return vk_.vkCmdPushDescriptorSetKHR != nullptr; }
   const DeviceFunctions& vk() const { return vk_; }
   const PhysicalDevice& physical() const { return physical_; }
   VkQueue queue() const { return queue_; }
@@ -60,12 +69,15 @@ class Device {
     }
   };
 
+  void create_own();
+
   std::shared_ptr<Instance> instance_;
   PhysicalDevice physical_;
   Statistics& statistics_;
   DeviceFunctions vk_{};
-  std::unique_ptr<VkDevice_T, Destroyer> device_;
-  VkQueue queue_ = VK_NULL_HANDLE;
+  std::unique_ptr<VkDevice_T, Destroyer> owned_;
+  VkDevice handle_;
+  VkQueue queue_;
 };
 
 }  // namespace kiln::vulkan

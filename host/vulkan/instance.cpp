@@ -20,6 +20,10 @@ Error error_of(VkResult result, const char* action) {
       return error(KILN_OUT_OF_MEMORY, "host memory ran out");
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
       return error(KILN_OUT_OF_MEMORY, "device memory ran out");
+    case VK_ERROR_MEMORY_MAP_FAILED:
+      return error(KILN_OUT_OF_MEMORY, "address space ran out");
+    case VK_ERROR_OUT_OF_POOL_MEMORY:
+    case VK_ERROR_FRAGMENTED_POOL:
     case VK_ERROR_TOO_MANY_OBJECTS:
       return error(KILN_OUT_OF_MEMORY, "the driver allows no more objects");
     case VK_ERROR_INCOMPATIBLE_DRIVER:
@@ -46,7 +50,8 @@ bool has_extension(const std::vector<VkExtensionProperties>& extensions, const c
                              [&](const auto& each) { return std::string_view(each.extensionName) == name; });
 }
 
-Instance::Instance(PFN_vkGetInstanceProcAddr loader, bool validate) : is_validated_(validate) {
+Instance::Instance(PFN_vkGetInstanceProcAddr loader, bool validate, uint32_t api_version)
+    : api_version_(api_version), is_validated_(validate) {
   load_global_functions(loader, vk_);
   create();
   try {

@@ -13,7 +13,7 @@ namespace kiln::vulkan {
 
 class Instance {
  public:
-  Instance(PFN_vkGetInstanceProcAddr loader, bool validate);
+  Instance(PFN_vkGetInstanceProcAddr loader, bool validate, uint32_t api_version = VK_API_VERSION_1_3);
   // Borrows one. Its owner listens to the validation layer, if that runs.
   Instance(PFN_vkGetInstanceProcAddr loader, VkInstance borrowed, uint32_t api_version, bool is_validated);
   Instance(const Instance&) = delete;
@@ -35,7 +35,7 @@ class Instance {
   void release() noexcept;
 
   VkInstance instance_ = VK_NULL_HANDLE;
-  uint32_t api_version_ = VK_API_VERSION_1_3;
+  uint32_t api_version_;
   bool is_validated_;
   bool is_borrowed_ = false;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;

@@ -1,28 +1,52 @@
-// Device-local buffers.
+// Buffers that kernels bind: Kiln's own, and the caller's.
 #pragma once
+
+#include <map>
 
 #include "host/vulkan/queue.h"
 
 namespace kiln::vulkan {
 
-class DeviceMemory final : public Memory {
+class BufferMemory : public Memory {
  public:
-  DeviceMemory(const Device& device, Queue& queue, uint64_t size)
-      : queue_(queue), allocation_(device, size, Allocation::Place::kDevice), id_(queue.new_memory_id()) {}
-  ~DeviceMemory() override { queue_.forget(*this); }
+  VkBuffer buffer() const { return buffer_; }
 
-  VkBuffer buffer() const { return allocation_.buffer(); }
-  void write(uint64_t offset, std::span<const std::byte> bytes) override {
-    queue_.write(copy_from(offset), bytes);
-  }
-  void read(uint64_t offset, std::span<std::byte> bytes) override { queue_.read(copy_from(offset), bytes); }
+ protected:
+  VkBuffer buffer_ = VK_NULL_HANDLE;
+};
+
+inline VkBuffer buffer_of(const Range& range) {
+  return static_cast<const BufferMemory*>(range.memory)->buffer();
+}
+
+class DeviceMemory final : public BufferMemory {
+ public:
+  DeviceMemory(const Device& device, QueueAccess& queue, uint64_t size);
+  ~DeviceMemory() override;
+
+  void write(uint64_t offset, std::span<const std::byte> bytes) override;
+  void read(uint64_t offset, std::span<std::byte> bytes) override;
+  std::byte* map() override;
 
  private:
   Copy copy_from(uint64_t offset) const { return {{this, offset}, buffer(), id_}; }
 
-  Queue& queue_;
+  QueueAccess& queue_;
   Allocation allocation_;
   uint64_t id_;
+  std::mutex mapping_;
+};
+
+// Gives each of the caller's buffers one Memory for as long as it is wrapped, since hazards go by Memory.
+class Wraps {
+ public:
+  std::shared_ptr<Memory> memory_of(VkBuffer buffer);
+
+ private:
+  class Wrapped;
+
+  std::mutex mutex_;
+  std::map<VkBuffer, std::weak_ptr<Memory>> memories_;
 };
 
 }  // namespace kiln::vulkan

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "dispatchers/error.h"
 
 namespace kiln::vulkan {
 namespace {
-
-constexpr std::array<std::string_view, 4> kKindsBestFirst = {"discrete", "integrated", "virtual", "software"};
 
 const char* kind_of(VkPhysicalDeviceType type) {
   switch (type) {
@@ -28,42 +27,65 @@ const char* kind_of(VkPhysicalDeviceType type) {
 class Query {
  public:
   Query(const Instance& instance, VkPhysicalDevice device)
-      : vk_(instance.vk()),
+      : instance_(instance),
+        vk_(instance.vk()),
         device_(device),
         extensions_(
             enumerate(VkExtensionProperties{}, vk_.vkEnumerateDeviceExtensionProperties, device, nullptr)),
         families_(
             enumerate(VkQueueFamilyProperties{}, vk_.vkGetPhysicalDeviceQueueFamilyProperties, device)) {
     vk_.vkGetPhysicalDeviceProperties(device, &core_);
+    version_ = std::min(core_.apiVersion, instance.api_version());
   }
 
-  // Empty if the device cannot run even the nosubgroup path.
-  std::optional<PhysicalDevice> describe() const {
-    const std::optional<uint32_t> family = queue_family();
-    if (!family || core_.apiVersion < VK_API_VERSION_1_1 ||
-        core_.limits.maxPerStageDescriptorStorageBuffers < pack::kMaxBuffers) {
-      return {};
-    }
-    const uint32_t clock_bits = families_[*family].timestampValidBits;
+  // With `enabled`, it has only the features that those ask for.
+  PhysicalDevice describe(const VkDeviceCreateInfo* enabled) const {
+    require_minimum();
+    const uint32_t family = *queue_family();
+    const uint32_t clock_bits = families_[family].timestampValidBits;
+    const VkPhysicalDeviceDriverProperties named = driver();
     PhysicalDevice device{
         .handle = device_,
-        .description = {core_.deviceName, driver(), kind_of(core_.deviceType), facts(), clock_bits != 0},
-        .queue_family = *family,
+        .description = {core_.deviceName, driver_name(named), kind_of(core_.deviceType), facts(),
+                        clock_bits != 0},
+        .api_version = version_,
+        .features = enabled == nullptr ? offered_features(instance_, device_, version_, extensions_)
+                                       : enabled_features(*enabled, version_),
+        .queue_family = family,
         .clock_bits = clock_bits,
         .tick_seconds = core_.limits.timestampPeriod * 1e-9,
         .max_allocation_size = properties<VkPhysicalDeviceMaintenance3Properties>(
                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
                                    .maxMemoryAllocationSize,
         .properties = core_,
-        .has_pipeline_robustness = has_pipeline_robustness(),
-        .is_portability_subset = has("VK_KHR_portability_subset")};
+        .uuid = std::to_array(
+            properties<VkPhysicalDeviceIDProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES)
+                .deviceUUID),
+        .driver_id = named.driverID};
     vk_.vkGetPhysicalDeviceMemoryProperties(device_, &device.memory);
-    if (has_matrix_features()) add_matrices(device);
+    device.description.has_unified_memory = unified_memory_types(device) != 0;
+    device.has_pipeline_robustness = (device.features & kPipelineRobustness) != 0;
+    if ((device.features & kMatrixFeatures) == kMatrixFeatures) add_matrices(device);
+    if ((device.description.facts.features & pack::kCooperativeMatrix) == 0)
+      device.features &= ~kMatrixFeatures;
     return device;
+  }
+
+  bool computes(uint32_t family) const {
+    return family < families_.size() && (families_[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
   }
 
  private:
   bool has(const char* extension) const { return has_extension(extensions_, extension); }
+
+  void require_minimum() const {
+    const std::string_view name = core_.deviceName;
+    const uint32_t buffers = core_.limits.maxPerStageDescriptorStorageBuffers;
+    require_support(version_ >= VK_API_VERSION_1_1, "{} lacks Vulkan 1.1", name);
+    require_support(queue_family().has_value(), "{} has no compute queue", name);
+    require_support(buffers >= pack::kMaxBuffers, "{} binds {} storage buffers, and Kiln needs {}", name,
+                    buffers, pack::kMaxBuffers);
+  }
 
   template <class Properties>
   Properties properties(VkStructureType type) const {
@@ -78,20 +100,22 @@ class Query {
   std::optional<uint32_t> queue_family() const {
     std::optional<uint32_t> found;
     for (uint32_t i = 0; i < families_.size(); ++i) {
-      if ((families_[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
+      if (!computes(i)) continue;
       if ((families_[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return i;
       if (!found) found = i;
     }
     return found;
   }
 
-  std::string driver() const {
-    if (core_.apiVersion < VK_API_VERSION_1_2 && !has(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) {
-      return fmt::format("version {:#x}", core_.driverVersion);
-    }
-    const auto named =
-        properties<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
-    return fmt::format("{} {}", named.driverName, named.driverInfo);
+  // All zeros where the driver does not say.
+  VkPhysicalDeviceDriverProperties driver() const {
+    if (version_ < VK_API_VERSION_1_2 && !has(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) return {};
+    return properties<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+  }
+
+  std::string driver_name(const VkPhysicalDeviceDriverProperties& named) const {
+    return named.driverName[0] == '\0' ? fmt::format("version {:#x}", core_.driverVersion)
+                                       : fmt::format("{} {}", named.driverName, named.driverInfo);
   }
 
   uint32_t compute_units() const {
@@ -135,24 +159,8 @@ class Query {
             .max_binding_size = limits.maxStorageBufferRange & ~15u};
   }
 
-  bool has_pipeline_robustness() const {
-    if (!has(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) return false;
-    VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
-    VkPhysicalDeviceFeatures2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                  .pNext = &robustness};
-    vk_.vkGetPhysicalDeviceFeatures2(device_, &all);
-    return robustness.pipelineRobustness == VK_TRUE;
-  }
-
-  bool has_matrix_features() const {
-    if (core_.apiVersion < VK_API_VERSION_1_3 || !has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) return false;
-    MatrixFeatures features(VK_FALSE);
-    vk_.vkGetPhysicalDeviceFeatures2(device_, &features.chain);
-    return features.all_present();
-  }
-
   void add_matrices(PhysicalDevice& device) const {
+    if (vk_.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR == nullptr) return;
     const auto sizes = properties<VkPhysicalDeviceSubgroupSizeControlProperties>(
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
     device.can_fix_subgroup_size = (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
@@ -176,52 +184,51 @@ class Query {
     }
   }
 
+  const Instance& instance_;
   const InstanceFunctions& vk_;
   VkPhysicalDevice device_;
   std::vector<VkExtensionProperties> extensions_;
   std::vector<VkQueueFamilyProperties> families_;
   VkPhysicalDeviceProperties core_{};
+  uint32_t version_ = 0;
 };
 
 }  // namespace
 
-MatrixFeatures::MatrixFeatures(VkBool32 value)
-    : matrices{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
-               .cooperativeMatrix = value},
-      vulkan13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-               .pNext = &matrices,
-               .subgroupSizeControl = value,
-               .computeFullSubgroups = value},
-      vulkan12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-               .pNext = &vulkan13,
-               .shaderFloat16 = value,
-               .vulkanMemoryModel = value,
-               .vulkanMemoryModelDeviceScope = value},
-      vulkan11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-               .pNext = &vulkan12,
-               .storageBuffer16BitAccess = value},
-      chain{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &vulkan11} {}
-
-bool MatrixFeatures::all_present() const {
-  return (matrices.cooperativeMatrix & vulkan13.subgroupSizeControl & vulkan13.computeFullSubgroups &
-          vulkan11.storageBuffer16BitAccess & vulkan12.shaderFloat16 & vulkan12.vulkanMemoryModel &
-          vulkan12.vulkanMemoryModelDeviceScope) != 0;
+uint32_t unified_memory_types(const PhysicalDevice& device) {
+  // A discrete GPU's mappable memory lies across a bus.
+  if (std::string_view(device.description.kind) == "discrete") return 0;
+  const VkPhysicalDeviceMemoryProperties& memory = device.memory;
+  uint64_t largest = 0;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) largest = std::max(largest, heap.size);
+  }
+  constexpr VkMemoryPropertyFlags kShared = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                                            VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                            VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  uint32_t types = 0;
+  for (uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
+    // Some integrated GPUs map only a small window of their memory.
+    const auto& [flags, heap] = memory.memoryTypes[i];
+    if ((flags & kShared) == kShared && memory.memoryHeaps[heap].size == largest) types |= 1u << i;
+  }
+  return types;
 }
 
-std::vector<PhysicalDevice> find_physical_devices(const Instance& instance) {
-  const auto handles =
-      enumerate(VkPhysicalDevice{}, instance.vk().vkEnumeratePhysicalDevices, instance.handle());
-  require_support(!handles.empty(), "Vulkan has no device");
-  std::vector<PhysicalDevice> devices;
-  for (VkPhysicalDevice handle : handles) {
-    if (auto device = Query(instance, handle).describe()) devices.push_back(std::move(*device));
+PhysicalDevice describe_device(const Instance& instance, VkPhysicalDevice handle) {
+  return Query(instance, handle).describe(nullptr);
+}
+
+PhysicalDevice describe_borrowed_device(const Instance& instance, const kiln_vulkan_device& borrowed) {
+  const VkDeviceCreateInfo nothing{};
+  const Query query(instance, borrowed.gpu.physical_device);
+  PhysicalDevice device = query.describe(borrowed.create_info == nullptr ? &nothing : borrowed.create_info);
+  device.description.has_queue = borrowed.queue != VK_NULL_HANDLE;
+  if (device.description.has_queue) {
+    require(query.computes(borrowed.queue_family), "queue family {} has no compute", borrowed.queue_family);
+    device.queue_family = borrowed.queue_family;
   }
-  require_support(!devices.empty(), "no device has Vulkan 1.1, a compute queue and {} storage buffers",
-                  pack::kMaxBuffers);
-  std::ranges::stable_sort(devices, {}, [](const PhysicalDevice& device) {
-    return std::ranges::find(kKindsBestFirst, device.description.kind);
-  });
-  return devices;
+  return device;
 }
 
 }  // namespace kiln::vulkan

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "dispatchers/error.h"
 #include "dispatchers/rules.h"
 
 namespace kiln::vulkan {
@@ -36,9 +37,9 @@ void Queue::submit_with_writes(VkCommandBuffer commands, const std::shared_ptr<F
   writes_.clear();
 }
 
-void Queue::submit(VkCommandBuffer commands, const std::shared_ptr<Fence>& fence) {
+void Queue::submit(std::span<const Submission> submissions) {
   const std::scoped_lock lock(mutex_);
-  submit_with_writes(commands, fence);
+  for (const auto& [commands, fence] : submissions) submit_with_writes(commands, fence);
 }
 
 // The first free slot rather than the next, so that a steady loop finds its commands already recorded.
@@ -67,12 +68,24 @@ void Queue::write(Copy start, std::span<const std::byte> bytes) {
   }
 }
 
+void Queue::fetch(std::span<const Copy> copies, const char* action) {
+  // A failed wait may have left the commands in flight.
+  device_.check(read_fence_->wait(), action);
+  const Submission submission = {read_staging_.commands_for(copies), read_fence_};
+  submit({&submission, 1});
+  device_.check(read_fence_->wait(), action);
+}
+
+void Queue::finish() {
+  const std::scoped_lock lock(read_mutex_);
+  fetch({}, "wait for the device");
+}
+
 void Queue::read(Copy start, std::span<std::byte> bytes) {
   const std::scoped_lock lock(read_mutex_);
   while (!bytes.empty()) {
     start.range.size = std::min(bytes.size(), Staging::kSize);
-    submit(read_staging_.commands_for({&start, 1}), read_fence_);
-    device_.check(read_fence_->wait(), "read a buffer");
+    fetch({&start, 1}, "read a buffer");
     std::memcpy(bytes.data(), read_staging_.bytes(), start.range.size);
     start.range.offset += start.range.size;
     bytes = bytes.subspan(start.range.size);
@@ -85,6 +98,26 @@ void Queue::forget(const Memory& memory) noexcept {
   for (Slot& slot : ring_) {
     if (slot.staging.has_commands_for(memory)) slot.carrier->wait(slot.run);
   }
+}
+
+QueueAccess::QueueAccess(const Device& device)
+    : device_(device), has_queue_(device.queue() != VK_NULL_HANDLE) {
+  if (!device.is_borrowed()) queue_.emplace(device);
+}
+
+void QueueAccess::require(const char* action) const {
+  require_support(has_queue_, "cannot {}: a borrowed context submits nothing (see kiln_vulkan_record)",
+                  action);
+}
+
+Queue& QueueAccess::get(const char* action) {
+  require(action);
+  return queue_ ? *queue_ : queue_.emplace(device_);
+}
+
+void QueueAccess::end() {
+  queue_.reset();
+  has_queue_ = false;
 }
 
 }  // namespace kiln::vulkan

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "host/vulkan/fence.h"
@@ -12,20 +13,27 @@
 
 namespace kiln::vulkan {
 
+struct Submission {
+  VkCommandBuffer commands;
+  std::shared_ptr<Fence> fence;
+};
+
 // Writes gather in one slot of a ring, which leaves with the next submission or as soon as it is full.
 class Queue {
  public:
   explicit Queue(const Device& device);
 
-  // Throws only if the work was not submitted; the wait for it reports any validation finding.
-  void submit(VkCommandBuffer commands, const std::shared_ptr<Fence>& fence);
+  // Submits them in turn, with no other's work between. Throws only if one was not submitted; the wait for
+  // them reports any validation finding.
+  void submit(std::span<const Submission> submissions);
 
   // `start` names the memory and an offset. A write waits for the device only while the whole ring is in
   // flight.
   void write(Copy start, std::span<const std::byte> bytes);
   void read(Copy start, std::span<std::byte> bytes);
+  // Waits for all earlier writes and runs, and shows the host what they wrote.
+  void finish();
 
-  uint64_t new_memory_id() { return ++memory_ids_; }
   // Drops the writes to `memory` that have not left, and waits for those that have.
   void forget(const Memory& memory) noexcept;
 
@@ -48,9 +56,10 @@ class Queue {
   // These two need the lock. `commands` may be null.
   void submit_with_writes(VkCommandBuffer commands, const std::shared_ptr<Fence>& fence);
   Slot& free_slot();
+  // Needs the read lock.
+  void fetch(std::span<const Copy> copies, const char* action);
 
   const Device& device_;
-  std::atomic<uint64_t> memory_ids_ = 0;
 
   std::mutex mutex_;
   std::array<Slot, 3> ring_;
@@ -63,6 +72,27 @@ class Queue {
   std::mutex read_mutex_;
   Staging read_staging_;
   std::shared_ptr<Fence> read_fence_;
+};
+
+// A device's Queue, if it has one. A borrowed queue serves one thread until `end`, and gets its staging
+// memory only if it is used.
+class QueueAccess {
+ public:
+  explicit QueueAccess(const Device& device);
+
+  // These two throw KILN_UNSUPPORTED, naming `action`, without a queue.
+  void require(const char* action) const;
+  Queue& get(const char* action);
+  Queue* if_used() { return queue_ ? &*queue_ : nullptr; }
+  void end();
+
+  uint64_t new_memory_id() { return ++memory_ids_; }
+
+ private:
+  const Device& device_;
+  bool has_queue_;
+  std::optional<Queue> queue_;
+  std::atomic<uint64_t> memory_ids_ = 0;
 };
 
 }  // namespace kiln::vulkan

@@ -1,9 +1,11 @@
-// A script as a command buffer that is recorded once.
+// A script as command buffers that are recorded once, one for each submission.
 #pragma once
 
+#include <forward_list>
 #include <optional>
 #include <span>
 
+#include "host/vulkan/encoder.h"
 #include "host/vulkan/queue.h"
 #include "host/vulkan/timestamps.h"
 
@@ -12,27 +14,27 @@ namespace kiln::vulkan {
 class RecordedSequence final : public Sequence {
  public:
   RecordedSequence(const Device& device, Queue& queue, const Script& script);
-  ~RecordedSequence() override { fence_->wait(); }
+  ~RecordedSequence() override;
 
-  void submit() override { queue_.submit(commands_.handle(), fence_); }
+  void submit() override { queue_.submit(submissions_); }
   void wait() override;
   std::span<const double> dispatch_ends() const override {
     return timestamps_ ? timestamps_->seconds() : std::span<const double>();
   }
 
  private:
-  std::vector<VkDescriptorSet> allocate_sets(std::span<const BoundDispatch> dispatches);
-  void record_dispatches(std::span<const BoundDispatch> dispatches);
-  void record_downloads();
+  void record_dispatches(const Script& script, size_t first, size_t end, VkCommandBuffer commands);
+  void record_ending(Commands& commands);
 
   const Device& device_;
   Queue& queue_;
   std::vector<Download> downloads_;
   std::optional<Allocation> downloaded_;  // Their bytes, end to end.
   std::optional<Timestamps> timestamps_;
-  Owned<VkDescriptorPool> pool_;
-  Commands commands_;
-  std::shared_ptr<Fence> fence_;
+  CommandEncoder encoder_;
+  std::forward_list<Commands> commands_;
+  // Each has its own fence, since a later one may fail to go out.
+  std::vector<Submission> submissions_;
 };
 
 }  // namespace kiln::vulkan

@@ -7,7 +7,8 @@
 namespace kiln::vulkan {
 
 VkCommandBuffer Staging::commands_for(std::span<const Copy> copies) {
-  if (std::ranges::equal(copies, recorded_)) return commands_.handle();
+  if (is_recorded_ && std::ranges::equal(copies, recorded_)) return commands_.handle();
+  is_recorded_ = false;
   recorded_.clear();
   commands_.begin(kCopies);
   HazardTracker hazards;
@@ -20,9 +21,10 @@ VkCommandBuffer Staging::commands_for(std::span<const Copy> copies) {
       commands_.copy(copy.buffer, allocation_.buffer(), {range.offset, copy.staged_at, range.size});
     }
   }
-  if (direction_ == Direction::kDownload) commands_.barrier(kCopies, kHostReads);
+  if (direction_ == Direction::kDownload) commands_.barrier(kAllWork, kHostReads);
   commands_.end();
   recorded_.assign(copies.begin(), copies.end());
+  is_recorded_ = true;
   return commands_.handle();
 }
 

@@ -35,6 +35,7 @@ class Staging {
   Direction direction_;
   Allocation allocation_;
   Commands commands_;
+  bool is_recorded_ = false;
   std::vector<Copy> recorded_;
 };
 
