@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+project(kiln_backend_example LANGUAGES CXX)
+
+if(NOT TARGET kiln::kiln)
+  find_package(kiln REQUIRED)
+endif()
+find_package(Vulkan REQUIRED)
+
+add_executable(backend gpu.cpp main.cpp)
+target_compile_features(backend PRIVATE cxx_std_20)
+target_link_libraries(backend PRIVATE kiln::kiln Vulkan::Vulkan)
