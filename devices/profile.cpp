@@ -72,6 +72,7 @@ constexpr std::array kVendorProfiles = {
             .compute_units = 64,
             .unit_invocations = 1024,
             .unit_registers = 65536,
+            .fuses_f16 = true,
             .unit_work_budget = uint64_t{1} << 35,
             .workgroup_size = 256,
             .portable_sums = 64,

@@ -47,6 +47,8 @@ struct Profile {
   uint32_t unit_registers = 32768;
   // The only subgroup size at which the driver's matrices work; 0 for any.
   uint32_t matrix_subgroup_size = 0;
+  // Whether an f16 fma rounds only once. Vulkan does not promise it; without it, kernels take f32.
+  bool fuses_f16 = false;
 
   // One compute unit's share of a submission's cost: some tenths of a second on the family's slowest path.
   uint64_t unit_work_budget = uint64_t{1} << 32;

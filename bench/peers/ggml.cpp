@@ -25,14 +25,12 @@ std::pair<ggml_type, Tensor> ggml_weights(const Conv1x1Problem& problem) {
   const Conv1x1Spec& spec = problem.spec();
   const Tensor& values = problem.weight_values();
   if (spec.is_dense()) return {spec.bits == 16 ? GGML_TYPE_F16 : GGML_TYPE_F32, values};
-  if (spec.encoding == Encoding::kQ4_1) return {GGML_TYPE_Q4_1, values};
-  const ggml_type type = spec.bits == 4 ? GGML_TYPE_Q4_0 : GGML_TYPE_Q8_0;
-  if (spec.is_gguf()) return {type, values};
-  require_match(spec.encoding == Encoding::kPlain && spec.bits >= 4 && spec.group == 32 && spec.k % 32 == 0 &&
-                    !spec.offsets && spec.scale_type == KILN_TYPE_F16,
+  if (spec.is_gguf()) return {ggml_type_of(spec.encoding), values};
+  require_match(spec.encoding == Encoding::kPlain && !spec.offsets && spec.scale_type == KILN_TYPE_F16,
                 "it has no such weight format");
-  return {type, encode_gguf(spec.bits == 4 ? Encoding::kQ4_0 : Encoding::kQ8_0, values,
-                            problem.data().tensors.at("w_scale"), nullptr)};
+  const Encoding encoding = ggml_encoding_of(spec.bits, spec.group, spec.k);
+  return {ggml_type_of(encoding),
+          encode_gguf(encoding, values, problem.data().tensors.at("w_scale"), nullptr)};
 }
 
 void build_graph(GgmlGraph& graph, const Conv1x1Problem& problem, size_t copies) {

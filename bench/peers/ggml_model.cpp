@@ -11,17 +11,16 @@ namespace {
 
 ggml_type matrix_type(const Quantisation& quantisation, const Shape& shape) {
   if (quantisation.is_dense()) return quantisation.bits == 16 ? GGML_TYPE_F16 : GGML_TYPE_F32;
-  check_ggml(quantisation.bits >= 4 && quantisation.group == 32 && shape[1] % 32 == 0,
-             "it has no such weight format");
-  return quantisation.bits == 4 ? GGML_TYPE_Q4_0 : GGML_TYPE_Q8_0;
+  return ggml_type_of(ggml_encoding_of(quantisation.bits, quantisation.group, shape[1]));
 }
 
 Tensor contents_of(const Model& model, const Parameter& parameter) {
   if (parameter.shape.size() == 1) return model.vector(parameter).converted(ElementType::kF32);
   const Matrix matrix = model.matrix(parameter);
-  if (model.quantisation().is_dense()) return matrix.values;
-  return encode_gguf(model.quantisation().bits == 4 ? Encoding::kQ4_0 : Encoding::kQ8_0, matrix.values,
-                     matrix.scales, nullptr);
+  const Quantisation& quantisation = model.quantisation();
+  if (quantisation.is_dense()) return matrix.values;
+  return encode_gguf(ggml_encoding_of(quantisation.bits, quantisation.group, parameter.shape[1]),
+                     matrix.values, matrix.scales, nullptr);
 }
 
 }  // namespace

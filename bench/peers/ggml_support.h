@@ -3,9 +3,11 @@
 
 #include <ggml-cpp.h>
 
+#include <map>
 #include <span>
 
 #include "bench/data/tensor.h"
+#include "bench/ops/conv1x1/encoding.h"
 #include "bench/support/error.h"
 
 namespace kiln::bench {
@@ -15,6 +17,22 @@ inline constexpr size_t kKeyPadding = 256;
 
 inline void check_ggml(bool holds, const char* obstacle) {
   if (!holds) throw Error(Outcome::kUnsupported, obstacle);
+}
+
+// `encoding` is one of GGUF's.
+inline ggml_type ggml_type_of(Encoding encoding) {
+  using enum Encoding;
+  const std::map<Encoding, ggml_type> types = {
+      {kQ4_0, GGML_TYPE_Q4_0}, {kQ4_1, GGML_TYPE_Q4_1}, {kQ5_0, GGML_TYPE_Q5_0}, {kQ5_1, GGML_TYPE_Q5_1},
+      {kQ8_0, GGML_TYPE_Q8_0}, {kQ4_K, GGML_TYPE_Q4_K}, {kQ5_K, GGML_TYPE_Q5_K}, {kQ6_K, GGML_TYPE_Q6_K}};
+  return types.at(encoding);
+}
+
+// The blocks that hold symmetric codes with f16 scales unchanged. Throws if ggml has none.
+inline Encoding ggml_encoding_of(uint32_t bits, uint32_t group, size_t inputs) {
+  const std::optional<Encoding> encoding = symmetric_gguf_encoding(bits);
+  if (encoding && group == 32 && inputs % 32 == 0) return *encoding;
+  throw Error(Outcome::kUnsupported, "it has no such weight format");
 }
 
 // Room to describe that many tensors, and one graph of them.

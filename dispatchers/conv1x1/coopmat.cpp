@@ -107,7 +107,8 @@ void dispatch_coopmat(const Problem& problem, const DeviceFacts& device, Choices
       .blocks = tiling.tile.blocks,
       .steps = tiling.tile.steps,
       .ragged_depth = problem.layout.chunks % tiling.stage_chunks() != 0,
-      .scaled_rows = problem.desc.x_type == KILN_TYPE_F32 || problem.has_norm()};
+      .scaled_rows = problem.desc.x_type == KILN_TYPE_F32 || problem.has_norm(),
+      .fuses_f16 = device.profile().fuses_f16};
   if (!problem.x_is_prepared() && tiling.resident_rows == 0) prepare_input(problem, device, product, plan);
   product.prepared_stride = stride_in_elements(product.prepared, KILN_TYPE_F16);
   (tiling.tile.staged ? multiply_many_rows : multiply_few_rows)(problem, device, tiling, product, plan);

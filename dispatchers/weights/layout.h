@@ -12,6 +12,7 @@ namespace kiln {
 inline constexpr uint32_t kChunkInputs = 16;
 inline constexpr uint32_t kBlockChunks = 4;
 inline constexpr uint32_t kTileOutputs = 16;
+inline constexpr uint32_t kSuperGroupInputs = 256;
 inline constexpr uint32_t kWeightsHeaderSize = 128;
 
 struct WeightLayout {
@@ -19,7 +20,11 @@ struct WeightLayout {
   explicit WeightLayout(const kiln_weight_format& weights);
 
   bool dense() const { return format.bits >= 16; }
-  bool has_terms() const { return format.mapping != KILN_CODES_SYMMETRIC; }
+  // With super-groups, the scales section holds the groups' multiples, and the terms section their floats.
+  bool has_super_groups() const { return format.super_group != 0; }
+  bool has_terms() const { return format.mapping != KILN_CODES_SYMMETRIC || has_super_groups(); }
+  // The f16s of one super-group of one output.
+  uint32_t super_group_floats() const { return format.mapping == KILN_CODES_MINIMUM ? 2 : 1; }
   kiln_type gain_type() const { return dense() ? KILN_TYPE_F32 : format.scale_type; }
   // Of one tile's outputs by kBlockChunks chunks.
   uint32_t block_size() const { return kTileOutputs * kBlockChunks * kChunkInputs * format.bits / 8; }

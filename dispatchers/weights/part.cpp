@@ -40,6 +40,7 @@ std::vector<shaders::WeightsPart> weight_windows(const WeightLayout& layout, con
                        .group_chunks = layout.format.group / kChunkInputs,
                        .scale_type = layout.format.scale_type,
                        .mapping = layout.format.mapping,
+                       .super_groups = layout.has_super_groups(),
                        .windowed = tiles.count != layout.tiles});
   }
   return windows;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "dispatchers/weights/gguf.h"
 #include "dispatchers/weights/layout.h"
 #include "kiln/weights.h"
 
@@ -15,11 +16,6 @@ struct GroupParameters {
   uint32_t term = 0;
 };
 
-// The value of an f16's or an f32's bits.
-float float_from_bits(uint32_t bits, kiln_type type);
-// Its inverse, for zero and the positive normal numbers that `type` holds exactly.
-uint32_t bits_from_float(float value, kiln_type type);
-
 class WeightSource {
  public:
   // Checks every field and size. The arrays must outlive this object.
@@ -28,15 +24,19 @@ class WeightSource {
   const WeightLayout& layout() const { return layout_; }
   // Writes one output's values to the start of `row`: codes, one a byte, or dense floats.
   void read_values(uint32_t output, std::span<uint8_t> row) const;
-  GroupParameters read_parameters(uint32_t output, uint32_t group) const;
+  // The first is for formats without super-groups, and the second for those with them.
+  void read_parameters(uint32_t output, std::span<GroupParameters> groups) const;
+  SuperGroup read_super_group(uint32_t output, uint32_t index) const;
 
  private:
   void check_sizes() const;
   uint64_t row_size() const;
   uint64_t zero_point_row_size() const;
+  GroupParameters read_arrays(uint32_t output, uint32_t group) const;
   uint32_t read_parameter(const kiln_array& array, uint64_t index) const;
 
   kiln_weight_source source_;
+  const GgufType* gguf_;  // Null for other encodings.
   WeightLayout layout_;
 };
 

@@ -13,14 +13,15 @@ namespace {
 kiln_weight_format stacked_format(std::span<const WeightSource> sources, std::vector<uint32_t>& ends) {
   require(!sources.empty(), "weights: a stack needs at least one source");
   const auto shared_fields = [](const kiln_weight_format& format) {
-    return std::tie(format.inputs, format.bits, format.group, format.scale_type, format.mapping);
+    return std::tie(format.inputs, format.bits, format.group, format.scale_type, format.mapping,
+                    format.super_group);
   };
   kiln_weight_format stacked = sources.front().layout().format;
   stacked.outputs = 0;
   for (const WeightSource& source : sources) {
     require(shared_fields(source.layout().format) == shared_fields(stacked),
-            "weights: source {} of the stack differs from the first in its inputs, bits, group, scale type "
-            "or mapping",
+            "weights: source {} of the stack differs from the first in its inputs, bits, group, scale type, "
+            "mapping or super-group",
             ends.size());
     stacked.outputs += source.layout().format.outputs;
     require_dimension("weights: the stack's outputs", stacked.outputs);

@@ -6,11 +6,13 @@
 const uint CODES_SYMMETRIC = 0, CODES_OFFSET = 1, CODES_MINIMUM = 2, CODES_ZERO_POINT = 3;
 
 const bool DENSE = BITS >= 16;
-// Three-bit codes are a two-bit plane and then a one-bit plane.
-const uint LOW_BITS = BITS == 3 ? 2 : BITS;
+// Every mapping is scale * (code - zero) + offset.
+const bool HAS_OFFSET = MAPPING == CODES_OFFSET || MAPPING == CODES_MINIMUM;
 
 uint cell_words[HELD_CELLS * BITS];
-// One value for each output of the pair, still packed so that nothing waits for the load.
+// One value for each output of the pair, still packed so that nothing waits for the load. With SUPER_GROUPS,
+// cell_scales is the multiples of 32 inputs, then the bit at which this chunk's lie; cell_terms is the
+// super-group's f16 scales, then its minimums.
 uvec2 cell_scales[HELD_CELLS], cell_terms[HELD_CELLS];
 
 #define LOAD_PARAMETERS(name, index) (SCALE_TYPE != TYPE_F16 ? WORDS2(name, index) : uvec2(WORD(name, index), 0))
@@ -34,13 +36,19 @@ void fetch_cell(uint cell, uint pair, uint chunk) {
     uvec4 words = WORDS4(weights, block * (8 * BITS) + piece * 32 + slot);
     [[unroll]] for (uint i = 0; i < 4; ++i) cell_words[first + piece * 4 + i] = words[i];
   }
-  if (BITS < 4) {
-    uvec2 words = WORDS2(weights, block * (16 * BITS) + slot);
-    [[unroll]] for (uint i = 0; i < 2; ++i) cell_words[first + i] = words[i];
+  if (BITS % 4 >= 2) {
+    uvec2 words = WORDS2(weights, block * (16 * BITS) + BITS / 4 * 64 + slot);
+    [[unroll]] for (uint i = 0; i < 2; ++i) cell_words[first + BITS / 4 * 4 + i] = words[i];
   }
-  if (BITS == 3) cell_words[first + BITS - 1] = WORD(weights, block * (32 * BITS) + 64 + slot);
+  if (BITS % 2 == 1) cell_words[first + BITS - 1] = WORD(weights, block * (32 * BITS) + (BITS - 1) * 32 + slot);
   if (DENSE) return;
 
+  if (SUPER_GROUPS) {
+    uint index = block / 4 * 8 + pair % 8;
+    cell_scales[cell] = uvec2(WORD(scales, block * 16 + chunk / 2 % 2 * 8 + pair % 8), HAS_OFFSET ? 0 : chunk % 2 * 8);
+    cell_terms[cell] = HAS_OFFSET ? WORDS2(terms, index) : uvec2(WORD(terms, index), 0);
+    return;
+  }
   uint group = GROUP_CHUNKS == 0 ? 0 : chunk / max(GROUP_CHUNKS, 1);
   uint index = (tile * p.weight_groups + group) * 8 + pair % 8;
   cell_scales[cell] = LOAD_PARAMETERS(scales, index);
@@ -50,32 +58,39 @@ void fetch_cell(uint cell, uint pair, uint chunk) {
 void copy_cell(uint to, uint from) {
   [[unroll]] for (uint i = 0; i < BITS; ++i) cell_words[to * BITS + i] = cell_words[from * BITS + i];
   if (!DENSE) cell_scales[to] = cell_scales[from];
-  if (MAPPING != CODES_SYMMETRIC) cell_terms[to] = cell_terms[from];
+  if (MAPPING != CODES_SYMMETRIC || SUPER_GROUPS) cell_terms[to] = cell_terms[from];
 }
 
 // The duo with inputs `k` and `k + 1` of the pair's output `side`.
 uint duo_of(uint side, uint k) { return k / 8 * 8 + side * 4 + k % 8 / 2; }
 
-// Codes become floats without a conversion: left where they are in an f16's mantissa, under the exponent
-// that gives their lowest bit the value 1, they read as code_bias + code. The exponent comes from a parameter
-// because an instruction that masks and sets bits at once may take only one literal.
-uint code_position(uint duo) { return duo * LOW_BITS % 8; }
-float code_bias(uint duo) { return float(1024 >> code_position(duo)); }
-
-uint biased_codes(uint cell, uint duo) {
-  uint position = code_position(duo);
-  uint word = cell_words[cell * BITS + duo * LOW_BITS / 16] >> (duo * LOW_BITS & 8);
-  uint codes = word & ((1u << LOW_BITS % 16) - 1) * 0x10001u << position;
-  if (BITS == 3) codes |= (cell_words[cell * BITS + BITS - 1] >> duo & 0x10001u) << (position + 2);
-  return codes | p.duo_of_1024 - position * 0x4000400u;
-}
-
-// Every mapping is scale * (code - zero) + offset.
-const bool HAS_OFFSET = MAPPING == CODES_OFFSET || MAPPING == CODES_MINIMUM;
+#include "conv1x1/codes.h"
 
 float code_zero(uint cell, uint side) {
   if (MAPPING == CODES_ZERO_POINT) return unpack_parameters(cell_terms[cell])[side];
   return MAPPING == CODES_MINIMUM ? 0 : float(1u << (BITS - 1));
+}
+
+// Multiples become floats as codes do. Those of symmetric scales are signed, and stored plus 128.
+float scale_bias() { return HAS_OFFSET ? 1024 : 1024 + 128; }
+uint biased_multiples(uint cell, uint bit) { return cell_scales[cell].x >> bit & 0xff00ffu | p.duo_of_1024; }
+uint biased_scales(uint cell) { return biased_multiples(cell, HAS_OFFSET ? 0 : cell_scales[cell].y); }
+uint biased_minimums(uint cell) { return biased_multiples(cell, 8); }
+
+// Exact: an f16 times a multiple, and that times a code, fit f32.
+vec2 multiples_of(uint floats, uint biased, float bias) {
+  precise vec2 values = (unpackHalf2x16(biased) - bias) * unpackHalf2x16(floats);
+  return values;
+}
+
+vec2 group_scales(uint cell) {
+  if (!SUPER_GROUPS) return unpack_parameters(cell_scales[cell]);
+  return multiples_of(cell_terms[cell].x, biased_scales(cell), scale_bias());
+}
+
+vec2 group_offsets(uint cell) {
+  if (!SUPER_GROUPS) return unpack_parameters(cell_terms[cell]);
+  return multiples_of(cell_terms[cell].y, biased_minimums(cell), 1024);
 }
 
 vec2 decode_duo(uint cell, uint side, uint k) {
@@ -89,9 +104,8 @@ vec2 decode_duo(uint cell, uint side, uint k) {
   precise vec2 biased = unpackHalf2x16(biased_codes(cell, duo));
   precise vec2 centred = MAPPING == CODES_ZERO_POINT ? biased - code_bias(duo) - code_zero(cell, side)
                                                      : biased - (code_bias(duo) + code_zero(cell, side));
-  float scale = unpack_parameters(cell_scales[cell])[side];
-  return HAS_OFFSET ? fma(centred, vec2(scale), vec2(unpack_parameters(cell_terms[cell])[side]))
-                    : centred * scale;
+  float scale = group_scales(cell)[side];
+  return HAS_OFFSET ? fma(centred, vec2(scale), vec2(group_offsets(cell)[side])) : centred * scale;
 }
 
 #ifdef KILN_HAS_FLOAT16
@@ -102,19 +116,49 @@ uvec2 load_gains(uint pair) {
   return LOAD_PARAMETERS(gains, index);
 }
 
-// decode_duo times the output's gain, rounded once.
+// a * b + c, rounded once. Vulkan lets fma round the product too, which is ruinous where c cancels it.
+f16vec2 fused(f16vec2 a, f16vec2 b, f16vec2 c) {
+  precise f16vec2 sum = FUSES_F16 ? fma(a, b, c) : f16vec2(vec2(a) * vec2(b) + vec2(c));
+  return sum;
+}
+
+// A group's scale and minimum have 17 bits and cancel, so neither may be rounded. The code times the scale's
+// multiple is below 2048, and so exact. That leaves a sum of two products, which Kahan's method gives to within
+// two roundings: add one product rounded, then what its rounding lost.
+f16vec2 decode_with_minimums(uint cell, uint side, uint duo, f16vec2 gains) {
+  precise f16vec2 scale_multiples = unpackFloat2x16(biased_scales(cell)) - float16_t(1024);
+  precise f16vec2 minimum_multiples = unpackFloat2x16(biased_minimums(cell)) - float16_t(1024);
+  precise f16vec2 scale_units = unpackFloat2x16(cell_terms[cell].x) * gains;
+  precise f16vec2 minimum_units = unpackFloat2x16(cell_terms[cell].y) * gains;
+  precise f16vec2 minimums = minimum_multiples * minimum_units;
+  precise f16vec2 biases = scale_multiples * float16_t(-code_bias(duo));
+  f16vec2 lost = fused(minimum_multiples, minimum_units, -minimums);
+
+  f16vec2 units =
+      fused(unpackFloat2x16(biased_codes(cell, duo)), f16vec2(scale_multiples[side]), f16vec2(biases[side]));
+  precise f16vec2 weights = fused(units, f16vec2(scale_units[side]), f16vec2(minimums[side])) + lost[side];
+  return weights;
+}
+
+f16vec2 group_scales_f16(uint cell, f16vec2 gains) {
+  precise f16vec2 scales = unpackFloat2x16(SUPER_GROUPS ? cell_terms[cell].x : cell_scales[cell].x) * gains;
+  if (SUPER_GROUPS) scales *= unpackFloat2x16(biased_scales(cell)) - float16_t(scale_bias());
+  return scales;
+}
+
+// decode_duo times the output's gain, rounded once, or twice with SUPER_GROUPS.
 f16vec2 decode_duo_f16(uint cell, uint side, uint k, uvec2 gains) {
   uint duo = duo_of(side, k);
   if (BITS == 16) return unpackFloat2x16(cell_words[cell * BITS + duo * BITS / 16]);
   if (SCALE_TYPE != TYPE_F16) return f16vec2(decode_duo(cell, side, k) * unpack_parameters(gains)[side]);
+  if (SUPER_GROUPS && HAS_OFFSET) return decode_with_minimums(cell, side, duo, unpackFloat2x16(gains.x));
 
   // A zero point stored as f16 is a whole number, so this is exact.
   precise f16vec2 centred =
       unpackFloat2x16(biased_codes(cell, duo)) - float16_t(code_bias(duo) + code_zero(cell, side));
-  precise f16vec2 scales = unpackFloat2x16(cell_scales[cell].x) * unpackFloat2x16(gains.x);
+  f16vec2 scales = group_scales_f16(cell, unpackFloat2x16(gains.x));
   if (!HAS_OFFSET) return centred * scales[side];
   f16vec2 offsets = unpackFloat2x16(cell_terms[cell].x) * unpackFloat2x16(gains.x);
-  precise f16vec2 fused = fma(centred, f16vec2(scales[side]), f16vec2(offsets[side]));
-  return fused;
+  return fused(centred, f16vec2(scales[side]), f16vec2(offsets[side]));
 }
 #endif

@@ -85,7 +85,7 @@ TEST(CaseRules, AnRmsNormNeedsGammaAndEps) {
 
 TEST(CaseRules, RefusesBadAttributes) {
   const std::pair<const char*, const char*> broken[] = {
-      {"bits", "5"}, {"bits", "16"}, {"bits", "4x"},  {"group", "-32"},  {"group", "24"},
+      {"bits", "7"}, {"bits", "16"}, {"bits", "4x"},  {"group", "-32"},  {"group", "24"},
       {"m", "2"},    {"tile", "1"},  {"pixels", "3"}, {"in_place", "1"}, {"activation", "tanh"}};
   for (const auto& [name, text] : broken) {
     EXPECT_THAT(refusal_with(conv1x1_case(), {}, {{name, text}}), HasSubstr(name));

@@ -8,25 +8,25 @@
 
 namespace kiln::bench {
 
-size_t gguf_block_size(Encoding encoding) {
-  if (encoding == Encoding::kQ8_0) return 34;
-  return encoding == Encoding::kQ4_1 ? 20 : 18;
-}
-
 Tensor encode_gguf(Encoding encoding, const Tensor& codes, const Tensor& scales, const Tensor* minimums) {
   const size_t rows = scales.shape()[0];
   const size_t row_blocks = scales.shape()[1];
-  const size_t block_size = gguf_block_size(encoding);
+  const size_t block_size = gguf_format(encoding).block_size;
+  const uint32_t bits = gguf_format(encoding).bits;
   Tensor blocks(ElementType::kU8, {rows, row_blocks * block_size});
   parallel_for(rows, [&](size_t row) {
     for (size_t block = row * row_blocks; block < (row + 1) * row_blocks; ++block) {
       const uint8_t* code = &codes.bytes()[block * 32];
       uint8_t* next = std::copy_n(&scales.bytes()[block * 2], 2, &blocks.bytes()[block * block_size]);
       if (minimums != nullptr) next = std::copy_n(&minimums->bytes()[block * 2], 2, next);
-      if (encoding == Encoding::kQ8_0) {
+      if (bits == 5) {
+        for (size_t i = 0; i < 32; ++i) next[i / 8] |= static_cast<uint8_t>(code[i] >> 4 << i % 8);
+        next += 4;
+      }
+      if (bits == 8) {
         for (size_t i = 0; i < 32; ++i) next[i] = static_cast<uint8_t>(code[i] - 128);
       } else {
-        for (size_t i = 0; i < 16; ++i) next[i] = static_cast<uint8_t>(code[i] | code[i + 16] << 4);
+        for (size_t i = 0; i < 16; ++i) next[i] = static_cast<uint8_t>((code[i] & 15) | code[i + 16] << 4);
       }
     }
   });

@@ -5,10 +5,7 @@
 
 namespace kiln::bench {
 
-// The bytes of one block of 32 weights.
-size_t gguf_block_size(Encoding encoding);
-
-// `scales` is F16, N x K/32. So is `minimums`, which only Q4_1 has.
+// For blocks of 32. `scales` is F16, N x K/32. So is `minimums`, which only Q4_1 and Q5_1 have.
 Tensor encode_gguf(Encoding encoding, const Tensor& codes, const Tensor& scales, const Tensor* minimums);
 
 // MatMulNBits' order for both weights and zero points: low bits first, with each row of `codes` padded to

@@ -34,6 +34,36 @@ Tensors encode_matmul_nbits(const Conv1x1Spec& spec, const Tensor& codes, const 
   return tensors;
 }
 
+// Any bytes are codes and multiples, so only the floats need choosing.
+Tensor generate_super_groups(const Conv1x1Spec& spec, Random random) {
+  const GgufFormat& format = gguf_format(spec.encoding);
+  const Shape shape = {spec.n, spec.k / format.block_inputs};
+  Tensor blocks =
+      random_tensor(ElementType::kU8, {spec.n, shape[1] * format.block_size}, 0, 256, random.fork("bytes"));
+  const auto place = [&](size_t offset, double low, double high) {
+    const Tensor floats = random_tensor(ElementType::kF16, shape, low, high, random.fork(offset));
+    for (size_t i = 0; i < floats.size(); ++i)
+      std::copy_n(&floats.bytes()[i * 2], 2, &blocks.bytes()[i * format.block_size + offset]);
+  };
+  const double amplitude = weight_amplitude(spec);
+  const bool is_positive = spec.values == Conv1x1Values::kLargeSums;
+  if (format.has_minimums) {
+    // As in real weights, the minimum tends to cancel the middle code.
+    const double step = amplitude / (63 * spec.middle_code());
+    place(0, step / 2, step * 1.5);
+    place(2, 0, is_positive ? 0 : 2 * amplitude / 63);
+    return blocks;
+  }
+  const double step = 2 * amplitude / (128 * spec.middle_code());
+  place(format.block_size - 2, is_positive ? step / 2 : -step, step);
+  for (size_t first = 0; is_positive && first < blocks.size(); first += format.block_size) {
+    // Sets each code's top bit, and clears each multiple's sign.
+    for (uint8_t& tops : blocks.bytes().subspan(first + 128, 64)) tops |= 0xaa;
+    for (uint8_t& multiple : blocks.bytes().subspan(first + 192, 16)) multiple &= 0x7f;
+  }
+  return blocks;
+}
+
 // What the input at `row` and `column` is multiplied by.
 double input_factor(const Conv1x1Spec& spec, size_t row, size_t column) {
   switch (spec.values) {
@@ -43,6 +73,8 @@ double input_factor(const Conv1x1Spec& spec, size_t row, size_t column) {
       return 1e-2 / std::sqrt(spec.k);
     case Conv1x1Values::kOutliers:
       return column % 61 == 7 ? 1e3 : 1;
+    case Conv1x1Values::kOneHot:
+      return column == row * 37 % spec.k ? 1 : 0;
     case Conv1x1Values::kHugeInputs:
       return 1e9;
     case Conv1x1Values::kTinyInputs:
@@ -79,6 +111,7 @@ Tensors generate_weights(const Conv1x1Spec& requested, uint64_t seed) {
     const ElementType type = spec.bits == 16 ? ElementType::kF16 : ElementType::kF32;
     return {{"w", random_tensor(type, shape, is_positive ? 0 : -amplitude, amplitude, random.fork("w"))}};
   }
+  if (spec.has_super_groups()) return {{"w_blocks", generate_super_groups(spec, random)}};
 
   const double middle = spec.middle_code();
   const Tensor codes =
@@ -95,7 +128,7 @@ Tensors generate_weights(const Conv1x1Spec& requested, uint64_t seed) {
   if (spec.encoding == Encoding::kMatMulNBits) {
     return encode_matmul_nbits(spec, codes, scales, random.fork("zero points"));
   }
-  if (spec.encoding == Encoding::kQ4_1) {
+  if (spec.is_gguf() && spec.offsets) {
     const Tensor minimums = group_values("minimums", -shift, shift);
     return {{"w_blocks", encode_gguf(spec.encoding, codes, scales, &minimums)}};
   }

@@ -73,12 +73,18 @@ Conv1x1Specs conv1x1_format_specs() {
       {.m = 1, .n = 37, .k = 200, .bits = 3, .group = 48, .offsets = true},
       {.m = 40, .n = 37, .k = 200, .bits = 3, .group = 0},
       {.m = 5, .n = 37, .k = 300, .group = 128, .offsets = true, .scale_type = kF32},
+      {.m = 1, .n = 37, .k = 200, .bits = 5, .group = 48, .offsets = true},
+      {.m = 40, .n = 37, .k = 200, .bits = 5, .group = 0, .scale_type = kF32},
+      {.m = 1, .n = 37, .k = 200, .bits = 6},
+      {.m = 40, .n = 37, .k = 200, .bits = 6, .group = 16, .offsets = true},
       {.m = 1, .n = 37, .k = 200, .bits = 8, .group = 0, .scale_type = kF32},
       {.m = 40, .n = 37, .k = 200, .bits = 8, .offsets = true},
       {.m = 1, .n = 37, .k = 200, .bits = 32},
       {.m = 40, .n = 37, .k = 200, .bits = 32, .x_type = kF32},
       {.m = 1, .n = 37, .k = 160, .encoding = kQ4_0},
       {.m = 40, .n = 37, .k = 160, .encoding = kQ4_1},
+      {.m = 1, .n = 37, .k = 160, .encoding = kQ5_0},
+      {.m = 40, .n = 37, .k = 160, .encoding = kQ5_1},
       {.m = 5, .n = 37, .k = 160, .encoding = kQ8_0},
       {.m = 1, .n = 37, .k = 200, .encoding = kMatMulNBits},
       {.m = 40, .n = 37, .k = 200, .encoding = kMatMulNBits, .zero_points = ZeroPoints::kPacked},
@@ -91,6 +97,16 @@ Conv1x1Specs conv1x1_format_specs() {
        .zero_points = ZeroPoints::kPacked},
       {.m = 1, .n = 37, .k = 200, .encoding = kMatMulNBits, .bits = 8, .zero_points = ZeroPoints::kFloat},
   };
+}
+
+Conv1x1Specs conv1x1_super_group_specs() {
+  using enum Conv1x1Values;
+  Conv1x1Specs layers;
+  for (const Encoding encoding : {Encoding::kQ4_K, Encoding::kQ5_K, Encoding::kQ6_K}) {
+    for (const Conv1x1Values values : {kRandom, kLargeSums, kLargeScales, kOneHot})
+      layers.push_back({.n = 37, .k = 768, .encoding = encoding, .values = values});
+  }
+  return at_row_counts(layers, {1, 70});
 }
 
 Conv1x1Specs conv1x1_fusion_specs() {
@@ -149,7 +165,7 @@ Conv1x1Specs conv1x1_random_specs(size_t count, Random random) {
     spec.m = spec.pixels * random.between(1, 2);
     spec.n = random.between(1, 150);
     spec.k = random.between(1, 500);
-    spec.bits = random.pick({2U, 3U, 4U, 8U, 16U, 32U});
+    spec.bits = random.pick({2U, 3U, 4U, 5U, 6U, 8U, 16U, 32U});
     if (!spec.is_dense()) {
       spec.group = 16 * random.between(0, 8);
       spec.offsets = random.one_in(2);
@@ -173,7 +189,14 @@ Conv1x1Specs conv1x1_speed_specs() {
 }
 
 Conv1x1Specs conv1x1_format_speed_specs() {
-  return at_timed_row_counts({{.n = 14336, .k = 4096, .bits = 8}, {.n = 14336, .k = 4096, .bits = 16}});
+  using enum Encoding;
+  Conv1x1Specs specs =
+      at_timed_row_counts({{.n = 14336, .k = 4096, .bits = 8}, {.n = 14336, .k = 4096, .bits = 16}});
+  for (const Encoding encoding : {kQ4_K, kQ5_K, kQ6_K, kQ5_0}) {
+    for (const uint32_t m : {1U, 16U, 512U})
+      specs.push_back({.m = m, .n = 14336, .k = 4096, .encoding = encoding});
+  }
+  return specs;
 }
 
 Conv1x1Specs conv1x1_fused_speed_specs() {

@@ -19,8 +19,8 @@ Recipe parse_recipe(const std::vector<std::string>& arguments) {
 Recipes verification_recipes(bool quick, uint64_t seed) {
   if (quick) return make_recipes({conv1x1_quick_specs()});
   return make_recipes({conv1x1_range_specs(), conv1x1_shape_specs(), conv1x1_format_specs(),
-                       conv1x1_fusion_specs(), conv1x1_norm_specs(), conv1x1_stack_specs(),
-                       conv1x1_random_specs(8, Random(seed))});
+                       conv1x1_super_group_specs(), conv1x1_fusion_specs(), conv1x1_norm_specs(),
+                       conv1x1_stack_specs(), conv1x1_random_specs(8, Random(seed))});
 }
 
 std::map<std::string, Recipes> suites() {

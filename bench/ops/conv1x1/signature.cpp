@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/ops/conv1x1/encode.h"
 #include "bench/ops/problem.h"
 #include "bench/support/error.h"
 
@@ -68,15 +67,16 @@ void read_weights(const Case& data, TensorRules& rules, Conv1x1Spec& spec) {
     require(data.attributes.contains(name) == has_scales,
             "attribute '{}' must be given with 'w_code' or matmul_nbits weights, and only with those", name);
   }
-  require(is_dense || !spec.is_dense(), "bits must be 2, 3, 4 or 8, not {}", spec.bits);
+  require(is_dense || !spec.is_dense(), "bits must be 2 to 6, or 8, not {}", spec.bits);
 
   // The weights' shapes follow from bits and group, so those are checked first.
-  const Conv1x1Spec format =
-      validated({.k = spec.k, .encoding = spec.encoding, .bits = spec.bits, .group = spec.group});
+  validated({.k = spec.k, .encoding = spec.encoding, .bits = spec.bits, .group = spec.group});
   if (has_scales) read_scaled_weights(data, rules, spec);
   if (spec.is_gguf()) {
-    rules.define("K / 32 * block bytes", format.groups() * gguf_block_size(spec.encoding));
-    rules.required("w_blocks", {"N", "K / 32 * block bytes"}, {ElementType::kU8});
+    const GgufFormat& gguf = gguf_format(spec.encoding);
+    const std::string row_size = fmt::format("K / {} * block bytes", gguf.block_inputs);
+    rules.define(row_size, size_t{spec.k} / gguf.block_inputs * gguf.block_size);
+    rules.required("w_blocks", {"N", row_size}, {ElementType::kU8});
   }
   spec.n = rules.size("N");
   for (const char* name : {"w_scale", "w_offset", "w_zero_point"}) require_finite(data, name);

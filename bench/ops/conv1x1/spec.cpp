@@ -9,12 +9,14 @@ namespace {
 
 void validate_weights(const Conv1x1Spec& spec) {
   const uint32_t bits = spec.bits;
-  require(bits == 2 || bits == 3 || bits == 4 || bits == 8 || bits == 16 || bits == 32,
-          "bits must be 2, 3, 4 or 8, or 16 or 32 for floats, not {}", bits);
+  require((bits >= 2 && bits <= 6) || bits == 8 || bits == 16 || bits == 32,
+          "bits must be 2 to 6, or 8, or 16 or 32 for floats, not {}", bits);
   require(spec.is_dense() || spec.group % 16 == 0 || spec.group >= spec.k,
           "group must be a multiple of 16, or 0 or at least K for one scale an output, not {}", spec.group);
   require(spec.scale_type != KILN_TYPE_NONE, "scale_type must be f16 or f32");
-  require(!spec.is_gguf() || spec.k % 32 == 0, "GGUF blocks need K to be a multiple of 32, not {}", spec.k);
+  const uint32_t block_inputs = spec.is_gguf() ? gguf_format(spec.encoding).block_inputs : 1;
+  require(spec.k % block_inputs == 0, "these GGUF blocks need K to be a multiple of {}, not {}", block_inputs,
+          spec.k);
   if (spec.encoding == Encoding::kMatMulNBits) {
     require(bits == 2 || bits == 4 || bits == 8, "matmul_nbits needs 2, 4 or 8 bits, not {}", bits);
     require(spec.group >= 16 && std::has_single_bit(spec.group),
@@ -54,6 +56,7 @@ kiln_weight_format weight_format(const Conv1x1Spec& spec) {
   format.scale_type = spec.zero_points == ZeroPoints::kFloat ? KILN_TYPE_F32 : spec.scale_type;
   if (spec.offsets) format.mapping = spec.is_gguf() ? KILN_CODES_MINIMUM : KILN_CODES_OFFSET;
   if (spec.zero_points != ZeroPoints::kNone) format.mapping = KILN_CODES_ZERO_POINT;
+  if (spec.has_super_groups()) format.super_group = gguf_format(spec.encoding).block_inputs;
   return format;
 }
 
@@ -67,7 +70,9 @@ std::vector<uint32_t> Conv1x1Spec::stack() const {
 
 Fields weight_fields(Conv1x1Spec& spec) {
   return {
-      attribute(field("encoding", spec.encoding, {"plain", "q4_0", "q4_1", "q8_0", "matmul_nbits"})),
+      attribute(
+          field("encoding", spec.encoding,
+                {"plain", "q4_0", "q4_1", "q5_0", "q5_1", "q8_0", "q4_k", "q5_k", "q6_k", "matmul_nbits"})),
       attribute(field("bits", spec.bits)),
       attribute(field("group", spec.group)),
       field("offsets", spec.offsets),
@@ -98,17 +103,18 @@ Fields fields_of(Conv1x1Spec& spec) {
       attribute(field("y2_outputs", spec.y2_outputs)),
       attribute(field("y3_outputs", spec.y3_outputs)),
       field("values", spec.values,
-            {"random", "large_sums", "large_scales", "outliers", "large_mean", "huge_inputs", "tiny_inputs",
-             "mixed_rows"}),
+            {"random", "large_sums", "large_scales", "outliers", "large_mean", "one_hot", "huge_inputs",
+             "tiny_inputs", "mixed_rows"}),
   };
   return join({sizes, weight_fields(spec), others});
 }
 
 Conv1x1Spec validated(Conv1x1Spec spec) {
   if (spec.is_gguf()) {
-    spec.bits = spec.encoding == Encoding::kQ8_0 ? 8 : 4;
-    spec.group = 32;
-    spec.offsets = spec.encoding == Encoding::kQ4_1;
+    const GgufFormat& gguf = gguf_format(spec.encoding);
+    spec.bits = gguf.bits;
+    spec.group = gguf.group;
+    spec.offsets = gguf.has_minimums;
     spec.scale_type = KILN_TYPE_F16;
   }
   require(spec.m > 0 && spec.n > 0 && spec.k > 0, "M, N and K must be at least 1, not {}, {} and {}", spec.m,

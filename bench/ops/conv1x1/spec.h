@@ -1,14 +1,13 @@
 // Everything about a conv1x1 case but its data. docs/cli.md lists the fields as KEY=VALUE arguments.
 #pragma once
 
+#include "bench/ops/conv1x1/encoding.h"
 #include "bench/ops/fields.h"
 #include "bench/support/arithmetic.h"
 #include "kiln/conv1x1.h"
 
 namespace kiln::bench {
 
-// kPlain is codes and scales, or floats at 16 and 32 bits.
-enum class Encoding { kPlain, kQ4_0, kQ4_1, kQ8_0, kMatMulNBits };
 enum class ZeroPoints { kNone, kPacked, kFloat };
 
 enum class Conv1x1Values {
@@ -17,6 +16,7 @@ enum class Conv1x1Values {
   kLargeScales,  // Scales fit f16, but the weights that they give do not.
   kOutliers,     // A few inputs are a thousand times the rest.
   kLargeMean,    // Inputs are all near a thousand.
+  kOneHot,       // Each row has one input that is not zero, so no weight's error can hide in a sum.
   kHugeInputs,   // f32 inputs above f16's range.
   kTinyInputs,   // f32 inputs far below it.
   kMixedRows     // f32 rows of very different magnitudes.
@@ -27,7 +27,7 @@ struct Conv1x1Spec {
   uint32_t n = 1;
   uint32_t k = 1;
   Encoding encoding = Encoding::kPlain;  // GGUF encodings fix the five fields after this one.
-  uint32_t bits = 4;                     // 2, 3, 4 or 8 for codes; 16 or 32 for floats.
+  uint32_t bits = 4;                     // 2 to 6, or 8, for codes; 16 or 32 for floats.
   uint32_t group = 32;                   // 0 gives each output one scale.
   bool offsets = false;                  // For plain codes.
   kiln_type scale_type = KILN_TYPE_F16;
@@ -52,6 +52,7 @@ struct Conv1x1Spec {
 
   bool is_dense() const { return bits >= 16; }
   bool is_gguf() const { return encoding != Encoding::kPlain && encoding != Encoding::kMatMulNBits; }
+  bool has_super_groups() const { return is_gguf() && gguf_format(encoding).block_inputs != group; }
   size_t group_size() const { return group == 0 ? k : group; }
   size_t groups() const { return ceil_div(k, group_size()); }
   // The code that stands for zero, where there are no zero points.

@@ -12,10 +12,9 @@ kiln_array rows_of(const Tensor& tensor, size_t first, size_t count) {
 }
 
 kiln_weight_encoding api_encoding(const Conv1x1Spec& spec) {
-  constexpr kiln_weight_encoding kEncodings[] = {KILN_WEIGHTS_CODES, KILN_WEIGHTS_GGUF_Q4_0,
-                                                 KILN_WEIGHTS_GGUF_Q4_1, KILN_WEIGHTS_GGUF_Q8_0,
-                                                 KILN_WEIGHTS_MATMUL_NBITS};
-  return spec.is_dense() ? KILN_WEIGHTS_DENSE : kEncodings[static_cast<size_t>(spec.encoding)];
+  if (spec.is_gguf()) return gguf_format(spec.encoding).api_encoding;
+  if (spec.encoding == Encoding::kMatMulNBits) return KILN_WEIGHTS_MATMUL_NBITS;
+  return spec.is_dense() ? KILN_WEIGHTS_DENSE : KILN_WEIGHTS_CODES;
 }
 
 const char* values_name(const Conv1x1Spec& spec) {

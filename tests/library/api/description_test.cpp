@@ -31,7 +31,7 @@ TEST_F(Description, OfConv1x1) {
                   {{"rows", [](auto& desc) { desc.rows = UINT32_MAX; }},
                    {"pixels", [](auto& desc) { desc.pixels = 4; }},
                    {"outputs", [](auto& desc) { desc.weights.outputs = 0; }},
-                   {"bits", [](auto& desc) { desc.weights.bits = 5; }},
+                   {"bits", [](auto& desc) { desc.weights.bits = 7; }},
                    {"dense", [](auto& desc) { desc.weights.bits = 16; }},
                    {"group", [](auto& desc) { desc.weights.group = 24; }},
                    {"scales", [](auto& desc) { spoil(desc.weights.scale_type); }},

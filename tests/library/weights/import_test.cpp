@@ -36,14 +36,13 @@ Bytes pack_onnx(const Matrix& plain, const Tensor& zero_points = {}) {
 }
 
 TEST(Import, SymmetricFormatsPackToTheSameBytesAsPlainCodes) {
-  const Matrix four(kOutputs, kGgufInputs, 4);
-  EXPECT_EQ(
-      pack_gguf(KILN_WEIGHTS_GGUF_Q4_0, encode_gguf(Encoding::kQ4_0, four.values, four.scales, nullptr)),
-      packed_bytes(four.source()));
-  const Matrix eight(kOutputs, kGgufInputs, 8);
-  EXPECT_EQ(
-      pack_gguf(KILN_WEIGHTS_GGUF_Q8_0, encode_gguf(Encoding::kQ8_0, eight.values, eight.scales, nullptr)),
-      packed_bytes(eight.source()));
+  for (const Encoding encoding : {Encoding::kQ4_0, Encoding::kQ5_0, Encoding::kQ8_0}) {
+    const bench::GgufFormat& gguf = bench::gguf_format(encoding);
+    const Matrix plain(kOutputs, kGgufInputs, gguf.bits);
+    EXPECT_EQ(pack_gguf(gguf.api_encoding, encode_gguf(encoding, plain.values, plain.scales, nullptr)),
+              packed_bytes(plain.source()))
+        << gguf.bits;
+  }
   for (const uint32_t bits : {2U, 4U, 8U}) {
     const Matrix plain(kOutputs, kOnnxInputs, bits, kOnnxGroup);
     EXPECT_EQ(pack_onnx(plain), packed_bytes(plain.source())) << bits;

@@ -1,8 +1,12 @@
 #include "tests/library/weights/matrix.h"
 
+#include <numeric>
+
 #include "bench/support/arithmetic.h"
 #include "bench/support/error.h"
 #include "bench/support/random.h"
+#include "makeshader/pack/bytes.h"
+#include "makeshader/pack/format.h"
 
 namespace kiln::test {
 namespace {
@@ -17,6 +21,21 @@ Tensor steps(bench::ElementType type, const bench::Shape& shape, double first, d
   for (size_t i = 0; i < tensor.size(); ++i)
     tensor.set(i, first + step * static_cast<double>(random.below(count)));
   return tensor;
+}
+
+template <class Values>
+BufferHandle upload(kiln_context* context, const Values& values) {
+  const size_t size = std::span(values).size_bytes();
+  BufferHandle buffer = make_buffer(context, size);
+  check(kiln_buffer_write(buffer.get(), 0, values.data(), size));
+  return buffer;
+}
+
+std::vector<float> run_and_read(kiln_program* program, kiln_buffer* y, size_t count) {
+  std::vector<float> values(count);
+  check(kiln_program_run(program));
+  check(kiln_buffer_read(y, 0, values.data(), count * sizeof(float)));
+  return values;
 }
 
 }  // namespace
@@ -74,35 +93,63 @@ Bytes packed_bytes(const kiln_weight_source& source, uint8_t filler) {
   return packed;
 }
 
-std::vector<float> weights_on_device(kiln_context* context, const Bytes& packed) {
+kiln_status inspect(std::span<const uint8_t> packed) {
+  kiln_weight_format format{};
+  return kiln_weights_inspect(packed.data(), packed.size(), &format);
+}
+
+uint64_t hash_of(const Bytes& packed) { return pack::hash(pack::as_chars(std::as_bytes(std::span(packed)))); }
+
+kiln_plan_options small_tile_options(kiln_path path) {
+  if (path != KILN_PATH_COOPMAT) return {.path = path};
+  static constexpr kiln_named_value kChoices[] = {{"blocks", 1}, {"fragments", 1}, {"steps", 1}};
+  return {.path = path, .choices = kChoices, .choice_count = std::size(kChoices)};
+}
+
+std::vector<float> weights_on_device(kiln_context* context, std::span<const uint8_t> packed,
+                                     const kiln_plan_options& options) {
   kiln_conv1x1_desc desc = {.x_type = KILN_TYPE_F32};
   check(kiln_weights_inspect(packed.data(), packed.size(), &desc.weights));
   const size_t inputs = desc.rows = desc.weights.inputs;
   const size_t outputs = desc.weights.outputs;
   std::vector<float> identity(inputs * inputs);
   for (size_t k = 0; k < inputs; ++k) identity[k * inputs + k] = 1;
-  std::vector<float> transposed(inputs * outputs);
 
-  const auto upload = [&](auto data) {
-    BufferHandle buffer = make_buffer(context, data.size_bytes());
-    check(kiln_buffer_write(buffer.get(), 0, data.data(), data.size_bytes()));
-    return buffer;
-  };
-  const BufferHandle x = upload(std::span(identity));
-  const BufferHandle weights = upload(std::span(packed));
-  const BufferHandle y = upload(std::span(transposed));
-  const kiln_conv1x1_views views = {.x = {x.get()}, .weights = {weights.get()}, .y = {y.get()}};
-  const kiln_plan_options options = {.path = KILN_PATH_NOSUBGROUP};
-  const ProgramHandle program = make_program(context);
   PlanHandle plan;
   check(kiln_conv1x1_plan(context, &desc, &options, out(plan)));
+  const BufferHandle x = upload(context, identity);
+  const BufferHandle weights = upload(context, packed);
+  const BufferHandle y = make_buffer(context, inputs * outputs * sizeof(float));
+  const BufferHandle scratch =
+      make_buffer(context, std::max<uint64_t>(kiln_plan_describe(plan.get())->scratch_size, 4));
+  const kiln_conv1x1_views views = {
+      .x = {x.get()}, .weights = {weights.get()}, .y = {y.get()}, .scratch = {scratch.get()}};
+  const ProgramHandle program = make_program(context);
   check(kiln_conv1x1_record(program.get(), plan.get(), &views));
-  check(kiln_program_run(program.get()));
-  check(kiln_buffer_read(y.get(), 0, transposed.data(), std::span(transposed).size_bytes()));
+  const std::vector<float> transposed = run_and_read(program.get(), y.get(), inputs * outputs);
 
   std::vector<float> found(transposed.size());
   for (size_t i = 0; i < found.size(); ++i) found[i] = transposed[i % inputs * outputs + i / inputs];
   return found;
+}
+
+std::vector<float> embedded_weights(kiln_context* context, std::span<const uint8_t> packed) {
+  kiln_embedding_desc desc = {.y_type = KILN_TYPE_F32};
+  check(kiln_weights_inspect(packed.data(), packed.size(), &desc.weights));
+  desc.tokens = desc.weights.outputs;
+  const size_t count = size_t{desc.tokens} * desc.weights.inputs;
+  std::vector<int32_t> every_id(desc.tokens);
+  std::iota(every_id.begin(), every_id.end(), 0);
+
+  PlanHandle plan;
+  check(kiln_embedding_plan(context, &desc, nullptr, out(plan)));
+  const BufferHandle ids = upload(context, every_id);
+  const BufferHandle weights = upload(context, packed);
+  const BufferHandle y = make_buffer(context, count * sizeof(float));
+  const kiln_embedding_views views = {.ids = {ids.get()}, .weights = {weights.get()}, .y = {y.get()}};
+  const ProgramHandle program = make_program(context);
+  check(kiln_embedding_record(program.get(), plan.get(), &views));
+  return run_and_read(program.get(), y.get(), count);
 }
 
 }  // namespace kiln::test

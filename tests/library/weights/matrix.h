@@ -28,7 +28,16 @@ struct Matrix {
 // `filler` is what the memory holds beforehand. Throws on failure.
 Bytes packed_bytes(const kiln_weight_source& source, uint8_t filler = 0);
 
-// The weights that a kernel finds in `packed`, by multiplying them with the identity.
-std::vector<float> weights_on_device(kiln_context* context, const Bytes& packed);
+kiln_status inspect(std::span<const uint8_t> packed);
+uint64_t hash_of(const Bytes& packed);
+
+// Chooses a matrix tile that a software device compiles quickly.
+kiln_plan_options small_tile_options(kiln_path path);
+
+// The weights that conv1x1 finds in `packed`, by multiplying them with the identity.
+std::vector<float> weights_on_device(kiln_context* context, std::span<const uint8_t> packed,
+                                     const kiln_plan_options& options = {.path = KILN_PATH_NOSUBGROUP});
+// Those that embedding finds.
+std::vector<float> embedded_weights(kiln_context* context, std::span<const uint8_t> packed);
 
 }  // namespace kiln::test

@@ -9,29 +9,23 @@
 namespace kiln::test {
 namespace {
 
-constexpr size_t kHeaderSize = 128;
-
 kiln_status measure(const kiln_weight_source& source) {
   kiln_weight_format format{};
   size_t size = 0;
   return kiln_weights_measure(&source, &format, &size);
 }
 
-kiln_status inspect(std::span<const uint8_t> packed) {
-  kiln_weight_format format{};
-  return kiln_weights_inspect(packed.data(), packed.size(), &format);
-}
-
 auto fields(const kiln_weight_format& format) {
   return std::tuple(format.outputs, format.inputs, format.bits, format.group, format.scale_type,
-                    format.mapping);
+                    format.mapping, format.super_group);
 }
 
 TEST(Weights, PackingWritesEveryByteAndInspectsAsMeasured) {
   bench::Random random(test_seed());
   for (int i = 0; i < 200; ++i) {
-    Matrix matrix(random.between(1, 40), random.between(1, 200), random.pick({2U, 3U, 4U, 8U, 16U, 32U}),
-                  16 * random.between(1, 8), random.pick({KILN_TYPE_F16, KILN_TYPE_F32}));
+    Matrix matrix(random.between(1, 40), random.between(1, 200),
+                  random.pick({2U, 3U, 4U, 5U, 6U, 8U, 16U, 32U}), 16 * random.between(1, 8),
+                  random.pick({KILN_TYPE_F16, KILN_TYPE_F32}));
     if (matrix.format.bits < 16 && random.one_in(2)) matrix.add_offsets();
     SCOPED_TRACE(testing::PrintToString(fields(matrix.format)));
     const kiln_weight_source source = matrix.source();
@@ -95,7 +89,7 @@ TEST(Weights, ASourceThatBreaksARuleIsRefused) {
                    {"outputs", [](auto& source) { source.outputs = 0; }},
                    {"inputs", [](auto& source) { source.inputs = UINT32_MAX; }},
                    {"bits, not 0", [](auto& source) { source.bits = 0; }},
-                   {"bits, not 5", [](auto& source) { source.bits = 5; }},
+                   {"bits, not 7", [](auto& source) { source.bits = 7; }},
                    {"bits, not 16", [](auto& source) { source.bits = 16; }},
                    {"group", [](auto& source) { source.group = 24; }},
                    {"values is NULL", [](auto& source) { source.values.data = nullptr; }},
@@ -113,12 +107,15 @@ TEST(Weights, ASourceThatBreaksARuleIsRefused) {
   expect_refusals(kiln_weight_source{KILN_WEIGHTS_GGUF_Q4_0, 1, 64, 0, 0, {zeros.data(), 36}}, measure,
                   {{"multiple of 32", [](auto& source) { source.inputs = 48; }},
                    {"must be 40 bytes", [](auto& source) { source.encoding = KILN_WEIGHTS_GGUF_Q4_1; }},
+                   {"must be 44 bytes", [](auto& source) { source.encoding = KILN_WEIGHTS_GGUF_Q5_0; }},
+                   {"multiple of 256", [](auto& source) { source.encoding = KILN_WEIGHTS_GGUF_Q6_K; }},
                    {"type of dense values", [](auto& source) { source.encoding = KILN_WEIGHTS_DENSE; }}});
   expect_refusals(
       kiln_weight_source{
           KILN_WEIGHTS_MATMUL_NBITS, 1, 40, 4, 32, {zeros.data(), 32}, {zeros.data(), 4, KILN_TYPE_F16}},
       measure,
       {{"not 3", [](auto& source) { source.bits = 3; }},
+       {"not 6", [](auto& source) { source.bits = 6; }},
        {"block size", [](auto& source) { source.group = 0; }},
        {"offsets must be 1 bytes", [](auto& source) { source.offsets = source.values; }}});
 }
@@ -158,33 +155,29 @@ TEST(Weights, BadDataIsNamedAndLeavesNoValidHeader) {
   }
 }
 
-TEST(Weights, AWrongLengthOrAnotherVersionDoesNotOpen) {
-  Bytes packed = packed_bytes(Matrix(20, 70, 4).source());
-  EXPECT_THAT(inspect(std::span(packed).first(kHeaderSize - 1)), is_invalid("cannot hold the header"));
-  EXPECT_THAT(inspect(std::span(packed).first(packed.size() - 1)), is_invalid("the header says"));
-  packed.push_back(0);
-  EXPECT_THAT(inspect(packed), is_invalid("the header says"));
-  packed.pop_back();
-  packed[8] = 200;
-  EXPECT_THAT(inspect(packed), is_unsupported("version 200"));
-  packed[0] = 0;
-  EXPECT_THAT(inspect(packed), is_invalid("not written by kiln_weights_pack"));
-}
+TEST(Weights, SizesThatWouldWrapAreRefused) {
+  const Bytes zeros(210);
+  // In 32 bits, 2^28 + 1 rows of 144 bytes would measure 144.
+  expect_refusals(kiln_weight_source{KILN_WEIGHTS_GGUF_Q4_K, 1, 256, 0, 0, {zeros.data(), 144}}, measure,
+                  {{"must be 38654705808 bytes", [](auto& source) { source.outputs = (1U << 28) + 1; }},
+                   {"outputs must be from", [](auto& source) { source.outputs = UINT32_MAX; }},
+                   {"inputs must be from", [](auto& source) { source.inputs = UINT32_MAX - 255; }},
+                   {"larger than 2^56", [](auto& source) { source.outputs = source.inputs = 1U << 30; }},
+                   {"values must be 144 bytes", [](auto& source) { source.values.size = SIZE_MAX; }}});
 
-// The header has no checksum, but a kernel must never be sent past the end of the bytes.
-TEST(Weights, ADamagedHeaderOpensOnlyAsAFormatOfTheSameSize) {
-  const Bytes intact = packed_bytes(Matrix(20, 70, 4).source());
-  for (size_t bit = 0; bit < kHeaderSize * 8; ++bit) {
-    Bytes packed = intact;
-    packed[bit / 8] ^= static_cast<uint8_t>(1 << bit % 8);
-    kiln_weight_format format{};
-    if (kiln_weights_inspect(packed.data(), packed.size(), &format) != KILN_OK) continue;
-    Matrix described(format.outputs, format.inputs, format.bits,
-                     format.group == 0 ? format.inputs : format.group, format.scale_type);
-    if (format.mapping != KILN_CODES_SYMMETRIC) described.add_offsets();
-    EXPECT_NE(fields(format), fields(Matrix(20, 70, 4).format)) << "bit " << bit << " is not checked";
-    EXPECT_EQ(packed_bytes(described.source()).size(), intact.size()) << "bit " << bit;
-  }
+  // Measuring reads no values.
+  const kiln_weight_source tall = {KILN_WEIGHTS_GGUF_Q6_K,           1U << 30, 256, 0, 0,
+                                   {zeros.data(), size_t{210} << 30}};
+  const std::vector stack(4, tall);
+  kiln_weight_format format{};
+  size_t size = 0;
+  ASSERT_THAT(kiln_weights_measure(&tall, &format, &size), is_ok());
+  EXPECT_EQ(size, 128 + (size_t{212} << 30));
+  EXPECT_THAT(kiln_weights_measure_stack(stack.data(), 4, &format, &size), is_invalid("the stack's outputs"));
+  EXPECT_THAT(kiln_weights_measure_stack(stack.data(), SIZE_MAX, &format, &size),
+              is_invalid("sources cannot"));
+  Bytes packed(128);
+  EXPECT_THAT(kiln_weights_pack(&tall, packed.data(), packed.size()), is_invalid("packed must be"));
 }
 
 }  // namespace

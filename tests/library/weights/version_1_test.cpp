@@ -2,8 +2,6 @@
 // Nothing here may be regenerated: a new layout needs a new version.
 #include <gtest/gtest.h>
 
-#include "makeshader/pack/bytes.h"
-#include "makeshader/pack/format.h"
 #include "tests/library/support/device.h"
 #include "tests/library/weights/matrix.h"
 
@@ -69,7 +67,7 @@ TEST_F(WeightsVersion1, EveryWidthPacksToItsStoredHashAndGivesTheSameProduct) {
   for (const auto& [matrix, hash] : stored) {
     SCOPED_TRACE(matrix.format.bits);
     const Bytes packed = packed_bytes(matrix.source());
-    EXPECT_EQ(pack::hash(pack::as_chars(std::as_bytes(std::span(packed)))), hash);
+    EXPECT_EQ(hash_of(packed), hash);
     EXPECT_EQ(weights_on_device(context(), packed), matrix.weights());
   }
 }

@@ -28,7 +28,7 @@ OpSuite conv1x1_suite() {
   const std::string gate_registers = "gated=1 bits=32";
   const std::string fixed =
       "conv1x1_few_rows.LANES conv1x1_many_rows.LANES FRAGMENT_OUTPUTS FRAGMENT_ROWS FRAGMENT_DEPTH"
-      " LANE_OUTPUTS LANE_DEPTH A_LANES A_ELEMENTS B_LANES B_ELEMENTS B_RUNS C_LANES C_ELEMENTS"
+      " LANE_OUTPUTS LANE_DEPTH A_LANES A_ELEMENTS B_LANES B_ELEMENTS B_RUNS C_LANES C_ELEMENTS FUSES_F16"
       " conv1x1_prepare.WORKGROUP_SIZE conv1x1_finish.WORKGROUP_SIZE";
 
   const Grid few_rows = {
@@ -40,7 +40,8 @@ OpSuite conv1x1_suite() {
                                "choose.resident=1 k=512 x_type=f16 norm=none"}),
       .slow_levels = larger_tiles,
       .gpu_only_levels =
-          "bits=2|8|32 group=16 encoding=matmul_nbits,zero_points=packed k=276 norm=layer gamma_type=f32"
+          "bits=2|5|6|8|32 group=16 encoding=q5_k|q6_k|matmul_nbits,zero_points=packed k=276 norm=layer "
+          "gamma_type=f32"
           " bias_type=f32 residual_type=f16 activation=relu6 y2_outputs=10",
       .second_kernels = {{"choose.resident=1", input_keys}},
       .fixed_constants = fixed};
@@ -53,7 +54,8 @@ OpSuite conv1x1_suite() {
       .exclusions = excluding({gate_fragments, gate_registers}),
       .slow_levels = larger_tiles,
       .gpu_only_levels =
-          "k=276 bits=3|4|16 group=0 encoding=q4_1|plain,offsets=1 m=6 norm=rms gamma_type=f16 bias_type=f16"
+          "k=276 bits=3|4|5|16 group=0 encoding=q4_1|q4_k|q5_k|plain,offsets=1 m=6 norm=rms gamma_type=f16 "
+          "bias_type=f16"
           " residual_type=f32 activation=gelu y2_outputs=14,y3_outputs=6",
       .second_kernels = {{"choose.splits=3",
                           "n y_type y_layout bias_type residual_type activation gated y2_outputs"}},
