@@ -67,7 +67,7 @@ CLI::App* with_plan_options(CLI::App* command, Options& options) {
 
 std::array<CLI::Option*, 2> add_quantisation_options(CLI::App* command, Options& options) {
   return {
-      command->add_option("--bits", options.bits, "2, 3, 4 or 8; 16 and 32 keep floats")
+      command->add_option("--bits", options.bits, "2 to 6, or 8; 16 and 32 keep floats")
           ->capture_default_str(),
       command->add_option("--group", options.group, "Weights a scale: a multiple of 16, or 0 for a whole row")
           ->capture_default_str()};

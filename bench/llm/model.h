@@ -11,7 +11,7 @@
 namespace kiln::bench {
 
 struct Quantisation {
-  uint32_t bits = 4;  // 2, 3, 4 or 8 for symmetric codes with f16 scales; 16 or 32 for floats.
+  uint32_t bits = 4;  // 2 to 6, or 8, for symmetric codes with f16 scales; 16 or 32 for floats.
   uint32_t group = 32;
 
   bool is_dense() const { return bits >= 16; }

@@ -93,15 +93,18 @@ class EmbeddingSpec final : public SimpleSpec {
 
 Op embedding_op() {
   return simple_op<EmbeddingSpec>(
-      "embedding", {.verified = {"m=1 n=300 k=256", "m=40 n=37 k=201 bits=16 y_type=f32 scale=11.5",
-                                 "m=70000 n=1 k=1", "m=13 n=70001 k=33", "m=40 n=37 k=200 bits=2 group=16",
-                                 "m=40 n=37 k=200 bits=3 group=48 offsets=1",
-                                 "m=40 n=37 k=200 bits=8 group=0 offsets=1 scale_type=f32",
-                                 "m=40 n=37 k=200 bits=32", "m=40 n=37 k=160 encoding=q4_0",
-                                 "m=40 n=37 k=160 encoding=q4_1", "m=40 n=37 k=160 encoding=q8_0",
-                                 "m=40 n=37 k=200 encoding=matmul_nbits zero_points=packed",
-                                 "m=40 n=37 k=200 encoding=matmul_nbits bits=8 zero_points=float"},
-                    .timed = {"m=1 n=151936 k=1024", "m=512 n=151936 k=1024"}});
+      "embedding",
+      {.verified = {"m=1 n=300 k=256", "m=40 n=37 k=201 bits=16 y_type=f32 scale=11.5", "m=70000 n=1 k=1",
+                    "m=13 n=70001 k=33", "m=40 n=37 k=200 bits=2 group=16",
+                    "m=40 n=37 k=200 bits=3 group=48 offsets=1",
+                    "m=40 n=37 k=200 bits=8 group=0 offsets=1 scale_type=f32", "m=40 n=37 k=200 bits=32",
+                    "m=40 n=37 k=160 encoding=q4_0", "m=40 n=37 k=160 encoding=q4_1",
+                    "m=40 n=37 k=160 encoding=q8_0", "m=40 n=37 k=160 encoding=q5_0",
+                    "m=40 n=37 k=160 encoding=q5_1", "m=40 n=37 k=768 encoding=q4_k",
+                    "m=40 n=37 k=768 encoding=q5_k", "m=40 n=37 k=768 encoding=q6_k",
+                    "m=40 n=37 k=200 encoding=matmul_nbits zero_points=packed",
+                    "m=40 n=37 k=200 encoding=matmul_nbits bits=8 zero_points=float"},
+       .timed = {"m=1 n=151936 k=1024", "m=512 n=151936 k=1024"}});
 }
 
 }  // namespace kiln::bench
