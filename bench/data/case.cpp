@@ -14,6 +14,10 @@ Case load_case(const std::string& path) {
   Case loaded{.attributes = file.metadata()};
   require(loaded.attributes.contains("op"), "not a case file: its metadata has no 'op'");
   loaded.op = loaded.attributes.extract("op").mapped();
+  constexpr uint64_t kMostBytes = uint64_t{16} << 30;
+  uint64_t bytes = 0;
+  for (const auto& [name, entry] : file.entries()) bytes += entry.end - entry.begin;
+  require(bytes <= kMostBytes, "the case's tensors take {} bytes, and the limit is {}", bytes, kMostBytes);
   for (const auto& [name, entry] : file.entries()) loaded.tensors[name] = file.read(name);
   return loaded;
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "bench/data/json_limit.h"
 #include "bench/support/arithmetic.h"
 #include "bench/support/error.h"
 #include "bench/support/text.h"
@@ -88,6 +89,7 @@ SafetensorsFile::SafetensorsFile(std::string path) : path_(std::move(path)) {
 
   std::string text(header_size, ' ');
   read_bytes(path_, kLengthBytes, text.data(), text.size());
+  require_few_json_values(text);
   const json header = text.starts_with('{') ? json::parse(text, nullptr, /*allow_exceptions=*/false) : json();
   require(header.is_object(), "not a safetensors file: its header is not a JSON object");
 

@@ -103,12 +103,26 @@ class Checkpoint final : public Model {
         {reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size()});
   }
 
+  void check_tensor(const std::string& name, const Shape& shape) const {
+    const auto found = locations_.find(name);
+    require(found != locations_.end(), "tensor {} is missing", name);
+    const SafetensorsFile::Entry& entry = found->second.shard->entries().at(found->second.name);
+    require(entry.dtype == "F32" || entry.dtype == "F16" || entry.dtype == "BF16",
+            "tensor {} is {}, not F32, F16 or BF16", name, in_quotes(entry.dtype));
+    require(entry.shape == shape, "tensor {} is {}, but config.json implies {}", name,
+            shape_text(entry.shape), shape_text(shape));
+  }
+
   // A tied matrix may be stored under either name, or both.
   void merge_tied() {
     if (!locations_.contains(kOutputName)) return;
-    const bool is_only_copy = locations_.emplace(kEmbeddingName, locations_.at(kOutputName)).second;
-    require(is_only_copy || fingerprint(kEmbeddingName) == fingerprint(kOutputName),
-            "tie_word_embeddings is true, but {} differs from {}", kOutputName, kEmbeddingName);
+    if (!locations_.emplace(kEmbeddingName, locations_.at(kOutputName)).second) {
+      // Comparing them reads both, at whatever size they claim.
+      for (const char* name : {kEmbeddingName, kOutputName})
+        check_tensor(name, outer_parameters(config()).embedding.shape);
+      require(fingerprint(kEmbeddingName) == fingerprint(kOutputName),
+              "tie_word_embeddings is true, but {} differs from {}", kOutputName, kEmbeddingName);
+    }
     locations_.erase(kOutputName);
   }
 
@@ -116,13 +130,8 @@ class Checkpoint final : public Model {
     if (config().is_tied) merge_tied();
     std::map<std::string, Location> unused = locations_;
     for (const auto& [name, shape] : all_parameters(config())) {
-      const auto found = unused.extract(name);
-      require(!found.empty(), "tensor {} is missing", name);
-      const SafetensorsFile::Entry& entry = found.mapped().shard->entries().at(found.mapped().name);
-      require(entry.dtype == "F32" || entry.dtype == "F16" || entry.dtype == "BF16",
-              "tensor {} is {}, not F32, F16 or BF16", name, in_quotes(entry.dtype));
-      require(entry.shape == shape, "tensor {} is {}, but config.json implies {}", name,
-              shape_text(entry.shape), shape_text(shape));
+      check_tensor(name, shape);
+      unused.erase(name);
     }
     if (!unused.empty())
       refuse("tensor {} has no place in the decoder that config.json describes",

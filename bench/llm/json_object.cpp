@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "bench/data/json_limit.h"
 #include "bench/support/error.h"
 #include "bench/support/text.h"
 
@@ -17,11 +18,13 @@ json read_json_object(const std::filesystem::path& path) {
   const uint64_t size = std::filesystem::file_size(path, error);
   require(!error, "cannot open the file: {}", error.message());
   require(size <= kLargestFile, "the file has {} bytes, and the limit is {}", size, kLargestFile);
+  std::string text(size, ' ');
   std::ifstream file(path, std::ios::binary);
-  require(file.good(), "cannot read the file");
+  require(file.read(text.data(), static_cast<std::streamsize>(size)).good(), "cannot read the file");
+  require_few_json_values(text);
   json document;
   try {
-    document = json::parse(file);
+    document = json::parse(text);
   } catch (const json::exception& broken) {
     refuse("not JSON in UTF-8: {:.200}", broken.what());
   }
