@@ -9,10 +9,10 @@ namespace kiln::bench {
 namespace {
 
 // Steps address the last token's row on its own.
-void require_aligned_rows(const kiln_device_info& device, const DecoderConfig& config) {
-  if (config.width * sizeof(float) % device.view_alignment == 0) return;
-  throw Error(Outcome::kUnsupported, fmt::format("hidden_size is {}, and this device needs a multiple of {}",
-                                                 config.width, device.view_alignment / sizeof(float)));
+void require_aligned_rows(const DecoderConfig& config) {
+  if (config.width * sizeof(float) % KILN_VIEW_ALIGNMENT == 0) return;
+  throw Error(Outcome::kUnsupported, fmt::format("hidden_size is {}, and must be a multiple of {}",
+                                                 config.width, KILN_VIEW_ALIGNMENT / sizeof(float)));
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Decoder::Decoder(kiln_context* context, const DeviceWeights& weights, const Deco
       caches_(context),
       scratch_(context),
       memory_{settings.capacity, settings.kv_type} {
-  require_aligned_rows(*kiln_context_device(context), config_);
+  require_aligned_rows(config_);
   allocate_caches();
   allocate_activations(settings.steps);
 

@@ -64,7 +64,8 @@ TEST_F(LlmProgram, AccountsForItsDeviceMemory) {
   const double counted =
       memory["weights"].get<double>() + memory["kv"].get<double>() + memory["scratch"].get<double>();
   EXPECT_GE(memory["peak_device"], counted);
-  EXPECT_LE(memory["peak_device"], 1.1 * counted);
+  constexpr double kCounterPool = 65536;  // A context's, whatever the model.
+  EXPECT_LE(memory["peak_device"], 1.1 * counted + kCounterPool);
 }
 
 TEST_F(LlmProgram, TracesEachDispatchWithinItsStep) {
