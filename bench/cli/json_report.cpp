@@ -37,6 +37,8 @@ Json json_of(const kiln_device_info& device) {
           {"shared_memory", device.shared_memory},
           {"max_tensor_size", device.max_tensor_size},
           {"view_alignment", device.view_alignment},
+          {"work_budget", device.work_budget},
+          {"unified_memory", device.has_unified_memory},
           {"matrix_shapes", device.matrix_shapes},
           {"paths", paths},
           {"missing_paths", missing}};

@@ -39,8 +39,12 @@ class TextReport final : public Report {
     if (device.compute_units > 0) print_fact("compute units", device.compute_units);
     print_fact("subgroup size", device.subgroup_size);
     print_fact("shared memory", fmt::format("{} KiB", device.shared_memory >> 10));
-    print_fact("largest tensor", fmt::format("{} MiB", device.max_tensor_size >> 20));
+    const uint64_t binding = device.max_tensor_size;
+    print_fact("largest binding",
+               binding >> 20 != 0 ? fmt::format("{} MiB", binding >> 20) : fmt::format("{} bytes", binding));
     print_fact("view alignment", fmt::format("{} bytes", device.view_alignment));
+    print_fact("work budget", device.work_budget);
+    print_fact("unified memory", device.has_unified_memory ? "yes" : "no");
     print_fact("matrix shapes", *device.matrix_shapes != '\0' ? device.matrix_shapes : "none");
     for (const kiln_path path : kPaths) {
       const char* obstacle = device.path_obstacles[path];

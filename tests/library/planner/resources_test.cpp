@@ -3,10 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "bench/ops/attention/op.h"
 #include "bench/ops/conv1x1/op.h"
+#include "host/vulkan/shared_memory.h"
+#include "makeshader/pack/reader.h"
 #include "tests/library/planner/devices.h"
 #include "tests/library/planner/plans.h"
 #include "tests/library/support/device.h"
@@ -21,12 +24,25 @@ uint32_t random_size(bench::Random& random, uint32_t most_bits) {
   return random.between(1, 1U << random.between(0, most_bits));
 }
 
+// As a context reads it before compiling.
+uint64_t shared_memory_of(const pack::KernelCall& call) {
+  static const pack::Reader pack(shaders::embedded_pack());
+  static std::map<const pack::VariantInfo*, std::vector<uint32_t>> modules;
+  std::vector<uint32_t>& module = modules[call.variant];
+  if (module.empty()) module = pack.unpack(call.variant->name, call.variant->interface_hash);
+  return vulkan::shared_memory_of(call.variant->name, module, call.constants);
+}
+
 void expect_within_limits(const OpPlan& plan, const DeviceFacts& device) {
   for (const Dispatch& dispatch : plan.dispatches) {
     EXPECT_EQ(dispatch.call.variant->features & ~device.features, 0);
     EXPECT_GE(dispatch.call.constants[0], 1);
     EXPECT_LE(dispatch.call.constants[0], device.max_workgroup_size);
     EXPECT_LE(dispatch.shared_memory, device.shared_memory);
+    // A planner that counted too little would choose a tile that the context then refuses.
+    EXPECT_LE(shared_memory_of(dispatch.call),
+              dispatch.shared_memory != 0 ? dispatch.shared_memory : device.shared_memory)
+        << dispatch.call.variant->name;
     EXPECT_GE(std::ranges::min(dispatch.workgroups), 1);
     for (const pack::BufferRef& range : dispatch.call.buffers) {
       if (range.operand >= plan.operands.size()) continue;
