@@ -5,6 +5,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kiln)
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/kiln)
 install(TARGETS kiln_static kiln_shared kiln_pack_sealed EXPORT kiln-targets)
+add_custom_target(kiln_installed)  # builds what is installed, and no test
+add_dependencies(kiln_installed kiln_static kiln_shared kiln_pack_sealed)
 install(DIRECTORY include/kiln ${kiln_pack_include_dir} TYPE INCLUDE)
 install(EXPORT kiln-targets NAMESPACE kiln:: DESTINATION ${package_dir})
 write_basic_package_version_file(kiln-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -30,6 +32,7 @@ kiln_install_pkgconfig(kiln-static "\${libdir}/libkiln.a ${runtime_flags}" "")
 
 if(TARGET kiln_cli_alone)
   install(TARGETS kiln_cli_alone)
+  add_dependencies(kiln_installed kiln_cli_alone)
 endif()
 
 # makeshader takes along those of its libraries that are not the system's, such as a newer glslang.

@@ -29,3 +29,10 @@ target_compile_options(kiln_options INTERFACE
   $<$<CONFIG:Release>:-O2>  # -O3 makes the code a sixth larger
   -ffunction-sections -fdata-sections -fno-lto
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)  # objcopy cannot make a unique symbol local
+
+if(KILN_SANITIZE)
+  string(REPLACE address address,undefined,float-cast-overflow sanitizers ${KILN_SANITIZE})
+  target_compile_options(kiln_options INTERFACE -fsanitize=${sanitizers} -fno-sanitize-recover=all -g1)
+  target_compile_definitions(kiln_options INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(kiln_options INTERFACE -fsanitize=${sanitizers})
+endif()

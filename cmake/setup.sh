@@ -7,6 +7,7 @@ build_packages=(
   cmake g++ ninja-build libcli11-dev libfmt-dev libgmock-dev libgtest-dev libtomlplusplus-dev
   libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
+packaging_packages=(dpkg-dev file)
 # shellcheck disable=SC2034  # ./dev reads it
 lint_packages=(clang-format-19 clang-tidy-22 git mypy shellcheck)
 
@@ -77,5 +78,30 @@ set_up() {
     install_conda_environment "$deps/drivers" "${driver_packages[@]}"
     link_runtime_libraries
     ln -sfn ../cmake/env.sh "$deps/env.sh"
+  } 9>"$deps/lock"
+}
+
+# Unpacks Debian's arm64 zstd through a private package list, so that the system gains no second architecture.
+install_aarch64_zstd() {
+  local prefix=$deps/aarch64
+  [[ -f $prefix/.packages ]] && return
+  echo "dev: unpacking libzstd-dev for arm64" >&2
+  rm -rf "$prefix"
+  mkdir -p "$prefix/apt/partial"
+  local apt=(
+    apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
+    -o Dir::State::Lists="$prefix/apt" -o Dir::State::Status=/dev/null -o Dir::Cache="$prefix/apt"
+  )
+  (cd "$prefix/apt" && "${apt[@]}" update && "${apt[@]}" download libzstd-dev) >&2
+  dpkg-deb --extract "$prefix"/apt/libzstd-dev_*.deb "$prefix"
+  rm -r "$prefix/apt"
+  touch "$prefix/.packages"
+}
+
+set_up_package_tests() {
+  install_apt_packages "${packaging_packages[@]}" g++-aarch64-linux-gnu git pkgconf qemu-user
+  {
+    flock 9
+    install_aarch64_zstd
   } 9>"$deps/lock"
 }
