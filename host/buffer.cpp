@@ -6,13 +6,14 @@
 namespace kiln {
 
 Buffer::Buffer(std::shared_ptr<Context> context, std::shared_ptr<Memory> memory, uint64_t size)
-    : context_(std::move(context)), size_(size), memory_(std::move(memory)) {
+    : context_(std::move(context)), size_(size), bindable_size_(size), memory_(std::move(memory)) {
   require(size != 0, "a buffer's size must not be 0");
 }
 
 Buffer::Buffer(std::shared_ptr<Context> context, uint64_t size) : Buffer(std::move(context), nullptr, size) {
   // Kernels reach a last lone f16 through its whole word.
-  memory_ = context_->backend().allocate(round_up(checked_size("the buffer", {size}), 4));
+  bindable_size_ = round_up(checked_size("the buffer", {size}), 4);
+  memory_ = context_->backend().allocate(bindable_size_);
 }
 
 void Buffer::write(uint64_t offset, std::span<const std::byte> bytes) {

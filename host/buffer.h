@@ -18,7 +18,7 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   const Context& context() const { return *context_; }
   uint64_t size() const { return size_; }
   // Kiln's own buffers are padded to whole words; a caller's is not.
-  uint64_t bindable_size() const { return (size_ + 3) / 4 * 4; }
+  uint64_t bindable_size() const { return bindable_size_; }
   const Memory& memory() const { return *memory_; }
 
   void write(uint64_t offset, std::span<const std::byte> bytes);
@@ -30,6 +30,7 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
  private:
   std::shared_ptr<Context> context_;
   uint64_t size_;
+  uint64_t bindable_size_;
   std::shared_ptr<Memory> memory_;
 };
 

@@ -80,6 +80,7 @@ KILN_API kiln_status kiln_vulkan_open(PFN_vkGetInstanceProcAddr get_instance_pro
  * have run; kiln_buffer_destroy releases only the wrap.
  *
  * Kiln knows two wraps of one VkBuffer for the same bytes. It cannot know that two VkBuffers share memory.
+ * Kernels bind whole 32-bit words, so no view may reach the last bytes of a size that is not a multiple of 4.
  * KILN_INVALID if the context is not borrowed, or if `size` is 0 or more than the buffer's memory.
  * kiln_buffer_map on a wrap is KILN_UNSUPPORTED. Threads may wrap at once. */
 KILN_API kiln_status kiln_vulkan_wrap(kiln_context* context, VkBuffer buffer, uint64_t size,
