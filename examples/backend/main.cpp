@@ -16,9 +16,10 @@ constexpr uint32_t kOutputs = 40;
 constexpr float kEps = 1e-5f;
 constexpr float kScale = 0.125f;
 
-// Where the tensors lie in the backend's buffer, in bytes.
-constexpr uint64_t kX = 0;
-constexpr uint64_t kXStride = kInputs * sizeof(float);
+// Where the tensors lie in the backend's buffer, in bytes. x is a slice of a wider matrix, from its second
+// column.
+constexpr uint64_t kX = sizeof(float);
+constexpr uint64_t kXStride = (kInputs + 3) * sizeof(float);
 constexpr uint64_t kNormed = 4096;
 constexpr uint64_t kY = 8192;
 constexpr uint64_t kWeights = 12288;
@@ -70,9 +71,11 @@ void run_layer(const Gpu& gpu) {
                                .x_type = KILN_TYPE_F32};
   const kiln_conv1x1_desc linear = {
       .rows = kRows, .weights = format, .x_type = KILN_TYPE_F32, .activation = KILN_ACTIVATION_RELU};
+  const kiln_placement slice = {.view = "x", .row_stride = kXStride, .any_offset = true};
+  const kiln_plan_options sliced = {.placements = &slice, .placement_count = 1};
   kiln::PlanHandle norm_plan;
   kiln::PlanHandle linear_plan;
-  check(kiln_norm_plan(gpu.kiln, &norm, nullptr, kiln::out(norm_plan)));
+  check(kiln_norm_plan(gpu.kiln, &norm, &sliced, kiln::out(norm_plan)));
   check(kiln_conv1x1_plan(gpu.kiln, &linear, nullptr, kiln::out(linear_plan)));
 
   // Once a step. Kiln puts the barrier between the two calls.
