@@ -5,6 +5,7 @@ add_library(kiln_bench STATIC ${library_sources})
 target_link_libraries(kiln_bench PUBLIC kiln_fmt kiln_host kiln_options Threads::Threads
                                  PRIVATE nlohmann_json::nlohmann_json)
 
+add_subdirectory(overhead)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(kiln_commands OBJECT ${command_sources})
