@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 kiln_add_test_program(kiln_library_tests ${sources})
 target_link_libraries(kiln_library_tests PRIVATE
-  kiln_bench kiln_deps::vulkan kiln_dispatchers kiln_pack_writer nlohmann_json::nlohmann_json)
+  kiln_bench kiln_deps::vulkan kiln_dispatchers kiln_pack_writer kiln_vulkan_app nlohmann_json::nlohmann_json)
 
 # discover(<filter> [<subgroup size>])
 #
@@ -21,3 +21,5 @@ discover(Conformance/*:DeviceKernels.* 8)
 discover(Conformance/*_portable 4)
 discover(Conformance/*_portable 16)
 discover(-Conformance/*:DeviceKernels.*)
+
+add_test(NAME library.Overhead.SteadyRecordingAllocatesNothing COMMAND kiln_overhead --path nosubgroup --repeats 2)

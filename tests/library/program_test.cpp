@@ -252,6 +252,76 @@ TEST_F(Programs, RefuseBadOrLateAdditions) {
   EXPECT_THAT(kiln_program_enable_timing(program()), is_invalid("after its first run"));
 }
 
+TEST_F(Programs, StartAfreshAfterAReset) {
+  float downloaded = 0;
+  add(1, 2, 3);
+  add(3, 3, 3);
+  check(kiln_program_download(program(), view(3), &downloaded, sizeof downloaded));
+  check(kiln_program_submit(program()));
+  ASSERT_THAT(kiln_program_reset(program()), is_ok());
+  EXPECT_EQ(std::exchange(downloaded, 0.0F), 6);
+
+  add(3, 1, 4);
+  EXPECT_THAT(barriers(), ElementsAre(false));
+  EXPECT_EQ(describe().call_count, 1);
+  check(kiln_program_run(program()));
+  EXPECT_THAT(read(4), Each(7));
+  EXPECT_EQ(downloaded, 0);
+
+  const uint64_t held = statistics().device_bytes;
+  buffer_.reset();
+  EXPECT_EQ(statistics().device_bytes, held);
+  check(kiln_program_reset(program()));
+  EXPECT_LT(statistics().device_bytes, held);
+  EXPECT_THAT(kiln_program_reset(nullptr), is_invalid("program is NULL"));
+}
+
+TEST_F(Programs, KeepEveryHazardAmongMoreRangesThanTheyTrack) {
+  constexpr size_t kCalls = 600;
+  buffer_ = make_buffer(context(), 2 * (kCalls + 1) * sizeof(Slot));
+  const PlanHandle plan = plan_sum(1);
+  const auto record = [&](size_t a, size_t y) {
+    const kiln_elementwise_views views = {.a = view(a), .b = view(a), .y = view(y)};
+    check(kiln_elementwise_record(program(), plan.get(), &views));
+  };
+  for (size_t count = 250; count < kCalls; count += count < 260 ? 1 : 100) {
+    check(kiln_program_reset(program()));
+    for (size_t i = count; i > 0; --i) record(0, 2 * i);
+    EXPECT_LE(describe().barrier_count, count / 256);
+    record(2, 1);
+    EXPECT_TRUE(barriers().back()) << count;
+  }
+}
+
+TEST_F(Programs, ShareAFewAllocationsForTheirCounters) {
+  const uint64_t before = statistics().allocations;
+  for (int round = 0; round < 3; ++round) {
+    std::vector<ProgramHandle> programs(200);
+    for (ProgramHandle& each : programs) each = make_program(context());
+  }
+  EXPECT_EQ(statistics().allocations, before + 3);
+}
+
+TEST_F(Programs, SeeAndShowTheBytesOfAMappedBuffer) {
+  add(1, 2, 3);
+  check(kiln_program_submit(program()));
+  fill(4, -4);
+  void* data = nullptr;
+  EXPECT_THAT(kiln_buffer_map(buffer_.get(), nullptr), is_invalid("data is NULL"));
+  const kiln_status status = kiln_buffer_map(buffer_.get(), &data);
+  ASSERT_EQ(status, device().has_unified_memory ? KILN_OK : KILN_UNSUPPORTED);
+  if (status != KILN_OK) return;
+
+  Slot* slots = static_cast<Slot*>(data);
+  EXPECT_THAT(slots[3], Each(3));
+  EXPECT_THAT(slots[4], Each(-4));
+  slots[1].fill(40);
+  check(kiln_program_run(program()));
+  EXPECT_THAT(slots[3], Each(42));
+  check(kiln_buffer_map(buffer_.get(), &data));
+  EXPECT_EQ(data, slots);
+}
+
 TEST_F(Programs, StatisticsFollowDeviceMemory) {
   constexpr uint64_t kSize = 1 << 20;
   const kiln_statistics before = statistics();

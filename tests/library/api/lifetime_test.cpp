@@ -1,12 +1,14 @@
 // Objects that outlive one another, or that threads share.
 #include <algorithm>
 #include <array>
-#include <future>
-#include <latch>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "tests/library/support/call.h"
 #include "tests/library/support/device.h"
 #include "tests/library/support/refusal.h"
+#include "tests/library/support/threads.h"
 
 namespace kiln::test {
 namespace {
@@ -47,17 +49,71 @@ TEST(Lifetime, ObjectsMayBeDestroyedInAnyOrder) {
   } while (std::ranges::next_permutation(order).found);
 }
 
-// Starts them together, and passes on whatever they throw.
-void on_eight_threads(const std::function<void(size_t)>& body) {
-  std::array<std::future<void>, 8> threads;
-  std::latch start(threads.size());
-  for (size_t i = 0; i < threads.size(); ++i) {
-    threads[i] = std::async(std::launch::async, [&, i] {
-      start.arrive_and_wait();
-      body(i);
-    });
+// Each body runs in a new process, on a library that has not been used.
+class Exit : public testing::Test {
+ protected:
+  Exit() {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    // GoogleTest cannot start a program again that was found on the PATH.
+    testing::internal::SetInjectableArgvs({std::filesystem::canonical("/proc/self/exe").string()});
   }
-  for (std::future<void>& thread : threads) thread.get();
+
+  static void start_and_exit() {
+    kiln_context* context = nullptr;
+    uint32_t count = 0;
+    const kiln_status first = kiln_context_create(nullptr, &context);
+    const kiln_status second = kiln_device_count(KILN_BACKEND_DEFAULT, &count);
+    static_cast<void>(std::fputs(kiln_last_error(), stderr));
+    std::exit(first == second && context == nullptr ? static_cast<int>(first) : -1);
+  }
+};
+
+// Older than anything that a driver or Kiln makes on first use, and so destroyed after it.
+struct {
+  ContextHandle context;
+  std::unique_ptr<Call> call;
+  ProgramHandle program;
+} globals;
+
+void exit_with_a_run_in_flight(bool destroys_globals) {
+  globals.context = open_context({.device = test_context_options().device});
+  globals.call = std::make_unique<Call>(globals.context.get(), kShape);
+  globals.program = globals.call->program();
+  const bool is_right = kiln_program_run(globals.program.get()) == KILN_OK && globals.call->fault().empty() &&
+                        kiln_program_submit(globals.program.get()) == KILN_OK;
+  // The program keeps all else alive.
+  static kiln_program* volatile abandoned = nullptr;
+  if (!destroys_globals) abandoned = globals.program.release();
+  std::exit(is_right && destroys_globals == (abandoned == nullptr) ? 0 : 1);
+}
+
+TEST_F(Exit, IsCleanWithALiveContext) {
+  EXPECT_EXIT(exit_with_a_run_in_flight(false), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(exit_with_a_run_in_flight(true), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Exit, IsCleanWithoutADriver) {
+  const auto start_without = [] {
+    setenv("VK_LOADER_DRIVERS_DISABLE", "*", 1);
+    start_and_exit();
+  };
+  EXPECT_EXIT(start_without(), testing::ExitedWithCode(KILN_UNSUPPORTED), "no Vulkan driver is installed");
+}
+
+// The search for a library ends at a file that is none.
+TEST_F(Exit, IsCleanWithoutALoader) {
+  const std::filesystem::path folder = testing::TempDir() + "kiln_no_loader_" + std::to_string(getpid());
+  const char* const libraries = std::getenv("LD_LIBRARY_PATH");
+  const std::string usual = libraries == nullptr ? "" : libraries;
+  // The new process runs this test from its start too.
+  if (usual.find("kiln_no_loader_") == std::string::npos) {
+    std::filesystem::create_directory(folder);
+    std::ofstream(folder / "libvulkan.so.1").close();
+    setenv("LD_LIBRARY_PATH", (folder.string() + ":" + usual).c_str(), 1);
+  }
+  EXPECT_EXIT(start_and_exit(), testing::ExitedWithCode(KILN_UNSUPPORTED), "no Vulkan loader is installed");
+  setenv("LD_LIBRARY_PATH", usual.c_str(), 1);
+  std::filesystem::remove_all(folder);
 }
 
 void expect_right_runs(Call& call) {
