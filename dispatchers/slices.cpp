@@ -83,12 +83,12 @@ pack::BufferRef rows_of(pack::BufferRef range, uint64_t first, uint64_t count) {
   return range;
 }
 
-pack::BufferRef columns_of(pack::BufferRef range, uint32_t index, uint32_t parts) {
-  if (is_absent(range)) return range;
-  const uint64_t width = row_size(range) / parts;
-  range.size -= row_size(range) - width;
-  range.offset += index * width;
-  range.is_loose = range.is_loose || width % KILN_VIEW_ALIGNMENT != 0;
+pack::BufferRef Slice::columns_of(pack::BufferRef range) const {
+  if (is_absent(range) || count == items) return range;
+  const uint64_t item_size = row_size(range) / items;
+  range.size -= (items - count) * item_size;
+  range.offset += first * item_size;
+  range.is_loose = range.is_loose || (range.offset | range.stride) % KILN_VIEW_ALIGNMENT != 0;
   return range;
 }
 

@@ -14,13 +14,13 @@ inline constexpr uint32_t kMaxSlices = 16384;
 uint64_t row_count(const pack::BufferRef& range);
 // An absent range stays absent.
 pack::BufferRef rows_of(pack::BufferRef range, uint64_t first, uint64_t count);
-// The `index`-th of `parts` equal parts of each row.
-pack::BufferRef columns_of(pack::BufferRef range, uint32_t index, uint32_t parts);
 
 // `count` neighbouring items out of `items`.
 struct Slice {
   // Their share of a range whose rows are divided evenly among all the items.
   pack::BufferRef of(const pack::BufferRef& range) const;
+  // The same, where the bytes of each row are.
+  pack::BufferRef columns_of(pack::BufferRef range) const;
   uint32_t later_items() const { return items - first - count; }
 
   uint32_t first = 0;

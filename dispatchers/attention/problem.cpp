@@ -109,12 +109,13 @@ Problem Problem::of_sequences(const Slice& sequences) const {
 
 Problem Problem::of_head(uint32_t head) const {
   Problem part = *this;
+  const Slice own = {head, 1, desc.heads};
+  const Slice shared = {head / group(), 1, desc.kv_heads};
   part.desc.heads = part.desc.kv_heads = part.cache.kv_heads = 1;
-  for (const OperandIndex operand : {kQ, kSinks, kY})
-    part.ranges[operand] = columns_of(ranges[operand], head, desc.heads);
-  if (desc.mask_per_head) part.ranges[kMask] = Slice{head, 1, desc.heads}.of(ranges[kMask]);
-  part.cache.k = columns_of(cache.k, head / group(), desc.kv_heads);
-  part.cache.v = columns_of(cache.v, head / group(), desc.kv_heads);
+  for (const OperandIndex operand : {kQ, kSinks, kY}) part.ranges[operand] = own.columns_of(ranges[operand]);
+  if (desc.mask_per_head) part.ranges[kMask] = own.of(ranges[kMask]);
+  part.cache.k = shared.columns_of(cache.k);
+  part.cache.v = shared.columns_of(cache.v);
   return part;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dispatchers/convert/images.h"
 #include "dispatchers/weights/part.h"
 
 namespace kiln::conv1x1 {
@@ -25,6 +26,54 @@ void dispatch_halves_apart(const Problem& problem, const DeviceFacts& device, Ch
   sums.ranges[kY] = plan.reserve_scratch(problem.rows(), sums.outputs() * sizeof(float));
   dispatch_path(sums, device, choices, plan);
   dispatch_finish(problem, {.partials = sums.ranges[kY], .splits = 1, .stacked = true}, device, plan);
+}
+
+void dispatch_rows(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
+  const bool parts_halves =
+      problem.desc.gated && weight_windows(problem.layout, problem.ranges[kWeights], device).size() > 1;
+  (parts_halves ? dispatch_halves_apart : dispatch_path)(problem, device, choices, plan);
+}
+
+// A pixel's channels lie all over an NC4HW4 image. If no binding holds that, runs of pixels pass through
+// scratch as rows.
+void dispatch_large_image(const Problem& image, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
+  const kiln_conv1x1_desc& desc = image.desc;
+  const auto& ranges = image.ranges;
+  add_in_slices(
+      image.rows(), {ranges[kX], ranges[kResidual], ranges[kY], ranges[kY2], ranges[kY3]}, device, plan,
+      [&](const Slice& pixels) {
+        Problem rows = image.of_items(pixels);
+        rows.desc.x_layout = rows.desc.y_layout = KILN_LAYOUT_ROWS;
+        // Gives the operand's pixels, and the rows that stand in for them.
+        const auto stage = [&](OperandIndex operand, kiln_type type, uint32_t channels) {
+          rows.ranges[operand] = plan.reserve_scratch(pixels.count, uint64_t{channels} * element_size(type));
+          return std::pair(
+              convert::Images(ranges[operand], type, KILN_LAYOUT_NC4HW4, image.rows(), channels)
+                  .of_pixels(pixels),
+              convert::Images(rows.ranges[operand], type, KILN_LAYOUT_ROWS, pixels.count, channels));
+        };
+        const auto stage_input = [&](OperandIndex operand, kiln_type type, uint32_t channels) {
+          const auto [planes, staged] = stage(operand, type, channels);
+          convert::dispatch(planes, staged, 1, device, plan);
+        };
+        if (desc.x_layout == KILN_LAYOUT_NC4HW4) stage_input(kX, desc.x_type, desc.weights.inputs);
+        if (desc.y_layout == KILN_LAYOUT_ROWS) {
+          dispatch_rows(rows, device, choices, plan);
+          return;
+        }
+        if (desc.residual_type != KILN_TYPE_NONE) stage_input(kResidual, desc.residual_type, image.outputs());
+        const auto [planes, staged] = stage(kY, desc.y_type, image.outputs());
+        dispatch_rows(rows, device, choices, plan);
+        convert::dispatch(staged, planes, 1, device, plan);
+      });
+}
+
+void dispatch_items(const Problem& problem, const DeviceFacts& device, Choices& choices, OpPlan& plan) {
+  const auto is_past_reach = [&](OperandIndex operand) {
+    return problem.ranges[operand].size > device.reach();
+  };
+  const bool is_large_image = std::ranges::any_of(std::array{kX, kResidual, kY, kY2, kY3}, is_past_reach);
+  (is_large_image ? dispatch_large_image : dispatch_rows)(problem, device, choices, plan);
 }
 
 }  // namespace
@@ -64,12 +113,9 @@ OpPlan plan(const kiln_conv1x1_desc& desc, const DeviceFacts& device, const kiln
   const char* drawback =
       desc.weights.bits == 32 ? "matrix units would round the f32 weights to f16" : nullptr;
   const auto dispatch = [&](OpPlan& result, Choices& choices) {
-    const bool parts_halves =
-        desc.gated && weight_windows(problem.layout, ranges[kWeights], device).size() > 1;
     add_in_slices(problem.items(), {ranges[kX], ranges[kResidual], ranges[kY], ranges[kY2], ranges[kY3]},
                   device, result, [&](const Slice& slice) {
-                    (parts_halves ? dispatch_halves_apart : dispatch_path)(problem.of_items(slice), device,
-                                                                           choices, result);
+                    dispatch_items(problem.of_items(slice), device, choices, result);
                   });
   };
   return choose_path(outline, {.matrix_drawback = drawback, .dispatch = dispatch}, device, options);

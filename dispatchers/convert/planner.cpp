@@ -1,25 +1,11 @@
-// shaders/convert/convert.comp.
-#include <algorithm>
-#include <bit>
-
+#include "dispatchers/convert/images.h"
 #include "dispatchers/error.h"
 #include "dispatchers/planners.h"
-#include "dispatchers/slices.h"
 
 namespace kiln::convert {
 namespace {
 
 enum OperandIndex : uint8_t { kX, kY };
-
-Dispatch convert_images(shaders::Convert kernel) {
-  const uint32_t quads = divide_up(kernel.channels, 4);
-  const bool has_rows = kernel.x_layout == KILN_LAYOUT_ROWS || kernel.y_layout == KILN_LAYOUT_ROWS;
-  kernel.quad_lanes = has_rows ? std::min(std::bit_ceil(quads), 8u) : 1;
-  const uint32_t pairs = kernel.images * divide_up(kernel.pixels, 2);
-  return {
-      kernel.call(),
-      {divide_up(pairs, kernel.workgroup_size / kernel.quad_lanes), divide_up(quads, kernel.quad_lanes), 1}};
-}
 
 }  // namespace
 
@@ -43,20 +29,13 @@ OpPlan plan(const kiln_convert_desc& desc, const DeviceFacts& device, const kiln
     const pack::BufferRef x = result.whole(kX);
     const pack::BufferRef y = result.whole(kY);
     const bool only_rows = desc.x_layout == KILN_LAYOUT_ROWS && desc.y_layout == KILN_LAYOUT_ROWS;
-    for (const Slice& slice : slices_in_reach(only_rows ? desc.rows : desc.rows / pixels, {x, y}, device)) {
-      result.dispatches.push_back(convert_images({.workgroup_size = device.workgroup_size(),
-                                                  .x = slice.of(x),
-                                                  .y = slice.of(y),
-                                                  .images = only_rows ? 1 : slice.count,
-                                                  .channels = desc.channels,
-                                                  .pixels = only_rows ? slice.count : pixels,
-                                                  .x_stride = stride_in_elements(x, desc.x_type),
-                                                  .y_stride = stride_in_elements(y, y_type),
-                                                  .x_type = desc.x_type,
-                                                  .y_type = y_type,
-                                                  .x_layout = desc.x_layout,
-                                                  .y_layout = desc.y_layout}));
-    }
+    // Rows alone count as one image.
+    const uint32_t image_pixels = only_rows ? desc.rows : pixels;
+    add_in_slices(desc.rows / image_pixels, {x, y}, device, result, [&](const Slice& images) {
+      convert::dispatch({images.of(x), desc.x_type, desc.x_layout, image_pixels, desc.channels},
+                        {images.of(y), y_type, desc.y_layout, image_pixels, desc.channels}, images.count,
+                        device, result);
+    });
   };
   return choose_path(outline, {.fastest = KILN_PATH_NOSUBGROUP, .dispatch = dispatch}, device, options);
 }

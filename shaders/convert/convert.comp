@@ -4,7 +4,6 @@
 #include "interface.h"
 
 #include "common/grid.h"
-#include "common/layout.h"
 #include "common/tensor.h"
 
 // The values of kiln_layout.
@@ -18,15 +17,17 @@ vec4 quads[2];
 
 int pixels_left() { return int(p.pixels - pixel); }
 int channels_left() { return int(p.channels - channel); }
-uint plane_index(uint i) { return (image * p.channels + channel + i) * p.pixels + pixel; }
+uint plane_index(uint i, uint stride) { return (image * p.channels + channel + i) * stride + pixel; }
 uint quad_index(uint i, uint stride, bool nc4hw4) {
-  return element_index(image * p.pixels + pixel + i, channel, stride, p.pixels, nc4hw4);
+  if (nc4hw4) return (image * divide_up(p.channels, 4) + channel / 4) * stride + (pixel + i) * 4;
+  return (image * p.pixels + pixel + i) * stride + channel;
 }
 
 void load_quads() {
   if (X_LAYOUT == LAYOUT_NCHW) {
     [[unroll]] for (uint i = 0; i < 4; ++i) {
-      vec2 pair = load_x_pair(plane_index(i), int(i) < channels_left() ? pixels_left() : 0, p.pixels % 2 == 0);
+      int count = int(i) < channels_left() ? pixels_left() : 0;
+      vec2 pair = load_x_pair(plane_index(i, p.x_stride), count, p.pixels % 2 == 0);
       quads[0][i] = pair.x;
       quads[1][i] = pair.y;
     }
@@ -43,7 +44,7 @@ void load_quads() {
 void store_quads() {
   if (Y_LAYOUT == LAYOUT_NCHW) {
     [[unroll]] for (uint i = 0; i < 4; ++i) {
-      store_y_pair(plane_index(i), int(i) < channels_left() ? pixels_left() : 0, p.pixels % 2 == 0,
+      store_y_pair(plane_index(i, p.y_stride), int(i) < channels_left() ? pixels_left() : 0, p.pixels % 2 == 0,
                    vec2(quads[0][i], quads[1][i]));
     }
     return;

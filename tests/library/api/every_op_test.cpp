@@ -81,7 +81,7 @@ TEST_P(EveryOp, RefusesNullAndBlankArguments) {
 
 TEST_P(EveryOp, RefusesAViewThatIsMissingMisalignedShortOrForeign) {
   const ContextHandle other_context = open_context();
-  const uint64_t alignment = device().view_alignment;
+  const uint64_t alignment = KILN_VIEW_ALIGNMENT;
   for (const auto& [name, view] : call_.views) {
     SCOPED_TRACE(name);
     const BufferHandle exact = make_buffer(context(), alignment + call_.size(name));

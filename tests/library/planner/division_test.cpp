@@ -32,9 +32,11 @@ OpPlan any_plan(bench::Random& random, const DeviceFacts& device) {
   const kiln_placement placement = {
       "y", random.one_in(4) ? uint64_t{any_size(random)} * any_size(random) * 4 : 0, true};
   const kiln_plan_options placed = {.placements = &placement, .placement_count = 1};
+  const kiln_layout layout = random.pick({KILN_LAYOUT_ROWS, KILN_LAYOUT_NC4HW4});
   switch (random.between(0, 11)) {
     case 0:
-      return convert::plan({.rows = rows, .channels = columns, .x_type = kF16}, device, placed);
+      return convert::plan({.rows = rows, .channels = columns, .x_type = kF16, .x_layout = layout}, device,
+                           placed);
     case 1:
       return elementwise::plan({.rows = rows, .columns = columns, .a_type = kF16, .b_type = kF16}, device,
                                placed);
@@ -56,6 +58,7 @@ OpPlan any_plan(bench::Random& random, const DeviceFacts& device) {
       return conv1x1::plan({.rows = rows,
                             .weights = weights,
                             .x_type = random.pick({kF16, KILN_TYPE_F32}),
+                            .x_layout = layout,
                             .gated = random.one_in(3)},
                            device, placed);
     default:

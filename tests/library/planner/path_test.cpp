@@ -79,9 +79,14 @@ TEST(Path, F32OperandsAreRoundedOnlyWhenMatricesAreForced) {
   expect_rounding_on_request(AttentionSpec{.keys = 512, .v_type = KILN_TYPE_F32});
 }
 
-TEST(Path, NoneServesATensorLargerThanABinding) {
-  EXPECT_THAT(status_of(Conv1x1Spec{.n = 1 << 16, .k = 1 << 13}, minimal_device(), KILN_PATH_AUTO),
-              is_unsupported("weights is"));
+TEST(Path, NoneServesWhatCannotBeDividedAmongBindings) {
+  const auto outcome = [](const Conv1x1Spec& spec) {
+    return status_of(spec, minimal_device(), KILN_PATH_AUTO);
+  };
+  EXPECT_THAT(outcome({.n = 1 << 16, .k = 1 << 13}), is_ok());
+  EXPECT_THAT(outcome({.n = 1 << 27, .k = 16}), is_unsupported("one row of y is 268435456 bytes"));
+  EXPECT_THAT(outcome({.n = 16, .k = 1 << 25}), is_unsupported("the least piece of weights"));
+  EXPECT_THAT(outcome({.m = 1 << 30, .n = 1 << 14, .k = 16}), is_unsupported("more than 16384 dispatches"));
 }
 
 TEST(Choices, APlansOwnGiveThatPlanAgain) {

@@ -17,6 +17,8 @@ const std::vector<std::string> kPortableShapes = {
     "conv1x1 m=9 n=280 k=64 bias_type=f16 residual_type=f16 gated=1 activation=silu",
     "conv1x1 m=2 n=200 k=40 bits=16 y2_outputs=70 y3_outputs=50",
     "conv1x1 m=45 pixels=5 n=142 k=60 x_layout=nc4hw4 y_layout=nc4hw4",
+    "conv1x1 m=180 pixels=90 n=30 k=27 x_layout=nc4hw4 y_layout=nc4hw4 residual_type=f32",
+    "conv1x1 m=90 n=40 k=32 x_layout=nc4hw4 y2_outputs=8",
     "attention batch=9 queries=2 keys=20 heads=4 kv_heads=2 head_size=16 kv_len=1 q_offset=1 causal=1 "
     "mask=random"
     " mask_per_sequence=1",
@@ -40,6 +42,8 @@ const std::vector<std::string> kPortableShapes = {
     "embedding tokens=70 vocabulary=300 width=67",
     "top_k m=9 c=1100 k=100 has_values=1 x_type=f16",
     "convert m=70 c=67 y_type=f32",
+    "convert m=202 pixels=101 c=30 x_layout=nchw",
+    "convert m=101 c=30 x_layout=nc4hw4 y_layout=nchw y_type=f32",
     "convert m=70 pixels=7 c=67 x_layout=nchw y_layout=nc4hw4",
 };
 

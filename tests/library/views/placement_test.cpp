@@ -2,9 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "tests/library/support/call.h"
-#include "tests/library/support/device.h"
-#include "tests/library/support/refusal.h"
+#include "tests/library/conformance/coverage.h"
 #include "tests/library/views/placed_run.h"
 
 namespace kiln::test {
@@ -43,7 +41,7 @@ const std::string kSmallTile = " choose.key_steps=1 choose.value_subgroups=1 cho
 
 const std::vector<std::string> kMatrixShapes = {
     "conv1x1 m=3 n=36 k=64 bias_type=f16 residual_type=f16 offsets=1 choose.staged=0" + kSmallProduct,
-    "conv1x1 m=19 n=40 k=128 y2_outputs=10 y3_outputs=6 choose.staged=1 choose.splits=2" + kSmallProduct,
+    "conv1x1 m=19 n=40 k=120 y2_outputs=10 y3_outputs=6 choose.staged=1 choose.splits=2" + kSmallProduct,
     "attention queries=3 keys=40 heads=2 kv_heads=2 head_size=8 mask=random choose.splits=2 "
     "choose.merges_itself=1" +
         kSmallTile,
@@ -57,9 +55,20 @@ class Placement : public testing::TestWithParam<Placing> {
     const ContextHandle context = open_coarse_context();
     if (const char* obstacle = kiln_context_device(context.get())->path_obstacles[path])
       GTEST_SKIP() << obstacle;
-    for (const std::string& shape : shapes) {
-      run_placed(context.get(), fmt::format("{} path={}", shape, kiln_path_name(path)), GetParam());
+    std::set<std::string> unplaced;
+    for (const OpSuite& suite : all_suites()) {
+      for (Grid grid : suite.grids) {
+        if (std::ranges::count(grid.paths, path) == 0) continue;
+        grid.paths = {path};
+        unplaced.merge(variants_of(grid));
+      }
     }
+    for (const std::string& shape : shapes) {
+      const PlacedRun run =
+          run_placed(context.get(), fmt::format("{} path={}", shape, kiln_path_name(path)), GetParam());
+      for (const bench::DispatchSummary& dispatch : run.plan.dispatches) unplaced.erase(dispatch.variant);
+    }
+    EXPECT_THAT(unplaced, testing::IsEmpty()) << "No shape here runs these.";
   }
 };
 

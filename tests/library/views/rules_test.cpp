@@ -44,6 +44,21 @@ TEST_F(PlacementRules, ColumnsOfOneMatrixMayBeInputsAndOutput) {
             std::vector<float>({0, 5, 8, 3, 4, 4, 6, 7, 26, 29, 10, 11, 18, 20, 14, 47, 50, 17, 18, 32, 34}));
 }
 
+using Bindings = OnDevice;
+
+TEST_F(Bindings, ACallWithoutABiasKeepsNothingOfOneWith) {
+  for (const kiln_path path : {KILN_PATH_COOPMAT, KILN_PATH_SUBGROUP, KILN_PATH_NOSUBGROUP}) {
+    if (device().path_obstacles[path] != nullptr) continue;
+    Call with(context(), "conv1x1 m=3 n=20 k=64 bias_type=f16", path);
+    Call without(context(), "conv1x1 m=3 n=20 k=64", path);
+    const ProgramHandle program = make_program(context());
+    ASSERT_THAT(with.record(program.get()), is_ok());
+    ASSERT_THAT(without.record(program.get()), is_ok());
+    ASSERT_THAT(kiln_program_run(program.get()), is_ok());
+    EXPECT_EQ(with.fault() + without.fault(), "") << kiln_path_name(path);
+  }
+}
+
 TEST_F(PlacementRules, RowsThatShareBytesAreRefused) {
   ASSERT_THAT(plan_sum({{"a", 28, true}, {"y", 28, true}}), is_ok());
   EXPECT_THAT(record_sum(4, 128, 8), is_invalid("y overlaps a"));
