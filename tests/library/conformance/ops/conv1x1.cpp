@@ -40,7 +40,7 @@ OpSuite conv1x1_suite() {
                                "choose.resident=1 k=512 x_type=f16 norm=none"}),
       .slow_levels = larger_tiles,
       .gpu_only_levels =
-          "bits=2|5|6|8|32 group=16 encoding=q5_k|q6_k|matmul_nbits,zero_points=packed k=276 norm=layer "
+          "bits=2|5|6|8|32 group=16 encoding=q4_1|q5_k|q6_k|matmul_nbits,zero_points=packed k=276 norm=layer "
           "gamma_type=f32"
           " bias_type=f32 residual_type=f16 activation=relu6 y2_outputs=10",
       .second_kernels = {{"choose.resident=1", input_keys}},
@@ -66,6 +66,8 @@ OpSuite conv1x1_suite() {
                                     " choose.rows=1|4 choose.pairs=1|2 choose.depth_lanes=1|4|64"
                                     " choose.output_lanes=1|2 choose.row_lanes=1|2",
                          .exclusions = excluding({"gated=1 choose.pairs=1"}),
+                         // Embedding's grid decodes them with the same code.
+                         .gpu_only_levels = "bits=6 encoding=q4_1|q4_k|q6_k",
                          // With more rows, the norm is a dispatch of its own.
                          .second_kernels = {{"m=1", input_keys + " gamma_type beta_type"},
                                             {"m=6", "x_layout norm"},
