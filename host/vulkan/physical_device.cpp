@@ -62,6 +62,10 @@ class Query {
             properties<VkPhysicalDeviceIDProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES)
                 .deviceUUID),
         .driver_id = named.driverID};
+    // Vulkan forbids atomics of device scope, which the portable kernels use, under that one pair of
+    // settings.
+    require_support(enabled == nullptr || (device.features & (kMemoryModel | kDeviceScope)) != kMemoryModel,
+                    "a device with vulkanMemoryModel enabled needs vulkanMemoryModelDeviceScope too");
     vk_.vkGetPhysicalDeviceMemoryProperties(device_, &device.memory);
     device.description.has_unified_memory = unified_memory_types(device) != 0;
     device.has_pipeline_robustness = (device.features & kPipelineRobustness) != 0;

@@ -65,8 +65,9 @@ typedef struct kiln_vulkan_device {
  * kiln_program_submit, _run, _download and _enable_timing, and kiln_measure_limits. kiln_buffer_create still
  * works, as does kiln_buffer_map, which then waits for nothing.
  *
- * Fails as kiln_vulkan_query and kiln_context_create do, and with KILN_INVALID for a queue family without
- * compute. */
+ * Fails as kiln_vulkan_query and kiln_context_create do; with KILN_INVALID for a queue family without
+ * compute; and with KILN_UNSUPPORTED if vulkanMemoryModel is enabled but vulkanMemoryModelDeviceScope is not.
+ */
 KILN_API kiln_status kiln_vulkan_borrow(const kiln_vulkan_device* device, const kiln_context_options* options,
                                         kiln_context** context);
 

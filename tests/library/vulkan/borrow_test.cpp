@@ -143,9 +143,9 @@ TEST_F(BorrowedMatrices, JoinTheCallersCoreStructsAndNeedEachFeature) {
   expect_matrices(app);
 
   EXPECT_THAT(obstacle(borrow(without_queue(app.lent()))), HasSubstr("a queue or a cache"));
-  for (VkBool32* feature : {&vulkan11_.storageBuffer16BitAccess, &vulkan12_.shaderFloat16,
-                            &vulkan12_.vulkanMemoryModel, &vulkan12_.vulkanMemoryModelDeviceScope,
-                            &vulkan13_.subgroupSizeControl, &vulkan13_.computeFullSubgroups}) {
+  for (VkBool32* feature :
+       {&vulkan11_.storageBuffer16BitAccess, &vulkan12_.shaderFloat16, &vulkan12_.vulkanMemoryModel,
+        &vulkan13_.subgroupSizeControl, &vulkan13_.computeFullSubgroups}) {
     ASSERT_EQ(std::exchange(*feature, VK_FALSE), VK_TRUE);
     EXPECT_THAT(obstacle(borrow(app.lent())), HasSubstr("no cooperative matrices"));
     *feature = VK_TRUE;
@@ -155,6 +155,10 @@ TEST_F(BorrowedMatrices, JoinTheCallersCoreStructsAndNeedEachFeature) {
   kiln_vulkan_device device = app.lent();
   device.create_info = &no_extensions;
   EXPECT_THAT(obstacle(borrow(device)), HasSubstr("no cooperative matrices"));
+
+  ASSERT_EQ(std::exchange(vulkan12_.vulkanMemoryModelDeviceScope, VK_FALSE), VK_TRUE);
+  kiln_context* refused = nullptr;
+  EXPECT_THAT(kiln_vulkan_borrow(&app.lent(), nullptr, &refused), is_unsupported("DeviceScope"));
 }
 
 #ifdef VK_VERSION_1_4
