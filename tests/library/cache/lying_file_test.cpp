@@ -1,4 +1,5 @@
 // Files whose headers lie, or that are past a limit, each read by a process with little memory and time.
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -20,20 +21,15 @@ namespace {
 constexpr uint64_t kMiB = 1 << 20;
 constexpr uint64_t kHuge = uint64_t{1} << 36;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool kIsSanitized = true;
-#elif defined(__has_feature)
-constexpr bool kIsSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
-#else
-constexpr bool kIsSanitized = false;
-#endif
+// Every sanitizer's runtime has this function.
+bool is_sanitized() { return dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr; }
 
 // Lives in the child process.
 class Reading {
  public:
   // A sanitizer maps far more than any cap would allow, and is slower.
   void cap_memory_and_time() {
-    if (kIsSanitized) return;
+    if (is_sanitized()) return;
     uint64_t pages = 0;
     std::ifstream("/proc/self/statm") >> pages;
     const rlim_t bytes = pages * static_cast<uint64_t>(getpagesize()) + 160 * kMiB;
