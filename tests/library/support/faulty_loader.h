@@ -36,7 +36,11 @@ class FaultyLoader {
   struct Functions {
     KILN_ALL_FUNCTIONS(KILN_DECLARE_FUNCTION)
   };
-#define KILN_DECLARE_HOOK(name) std::function<std::remove_pointer_t<PFN_##name>> name;
+  template <class Pointer>
+  struct HookFor {
+    using Type = std::function<std::remove_pointer_t<Pointer>>;
+  };
+#define KILN_DECLARE_HOOK(name) HookFor<PFN_##name>::Type name;
   struct Hooks {
     KILN_ALL_FUNCTIONS(KILN_DECLARE_HOOK)
   };

@@ -154,12 +154,11 @@ TEST_F(Driver, LosingTheDeviceAtAnyCallIsAStatus) {
 }
 
 TEST_F(Driver, AProgramOverTheBudgetGoesOutInSeveralSubmissions) {
-  constexpr const char* kShape = "elementwise m=3 c=67";
   const auto cost_and_submissions = [&](uint64_t budget) {
     kiln_context_options options = test_context_options();
     options.work_budget = budget;
     const ContextHandle context = FaultyLoader::open_context(options);
-    Call call(context.get(), kShape);
+    Call call(context.get(), "elementwise m=3 c=67");
     const ProgramHandle program = make_program(context.get());
     for (int i = 0; i < 7; ++i) check(call.record(program.get()));
     check(kiln_program_run(program.get()));
