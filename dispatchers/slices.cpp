@@ -37,8 +37,10 @@ uint32_t longest_slice(uint32_t items, std::initializer_list<pack::BufferRef> ra
   }
   if (count == items) return items;
   const uint32_t longest = keeping_alignment(std::max<uint64_t>(count, 1));
-  require_few(divide_up(items, longest), device);
-  return longest;
+  const uint32_t slices = divide_up(items, longest);
+  require_few(slices, device);
+  // Even slices leave no small last one, which would idle most of the device.
+  return std::min(round_up(divide_up(items, slices), KILN_VIEW_ALIGNMENT), longest);
 }
 
 bool scratch_fits(const OpPlan& plan, size_t first_dispatch, const DeviceFacts& device) {

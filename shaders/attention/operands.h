@@ -42,8 +42,6 @@ vec4 load_query_quad(uint tile_row, uint column) {
   return load_q_quad(start + column, int(HEAD_SIZE - column), HEAD_SIZE % 4 == 0);
 }
 
-// Stale cells are never read: a zero weight would not cancel their NaN.
-uint nearest_seen(uint key) { return clamp(key, seen_by_any.x, seen_by_any.y - 1); }
 uvec2 cache_row(uint key) { return uvec2(cache_token(sequence, nearest_seen(key)), kv_head); }
 bool is_readable(uvec2 row) { return !SCATTERED || is_bound(row.x); }
 

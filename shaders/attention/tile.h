@@ -18,7 +18,10 @@ uvec2 tensor_row(uint row) { return uvec2(sequence * p.queries + row / GROUP, he
 
 // A window of a contiguous cache is a range of one sequence's keys. That of a paged one has keys here and there.
 const bool SCATTERED = WINDOWED && BLOCK_KEYS != 0;
-bool is_elsewhere(uint key) { return SCATTERED && !is_bound(cache_token(sequence, key)); }
+
+// Stale cells are never read: a zero weight would not cancel their NaN.
+uint nearest_seen(uint key) { return clamp(key, seen_by_any.x, seen_by_any.y - 1); }
+bool is_elsewhere(uint key) { return SCATTERED && !is_bound(cache_token(sequence, nearest_seen(key))); }
 
 uvec2 visible_keys(uint row) {
   uint query = row / GROUP + (HAS_Q_OFFSET ? p.query_shift : 0);
@@ -108,5 +111,6 @@ float score_of(float product, float scale, uint row, uint key) {
 }
 
 float hide_outside(uvec2 keys, uint key, float score) {
-  return key >= keys.x && key < keys.y && !is_elsewhere(key) ? score : hidden_score();
+  if (is_elsewhere(key)) score = hidden_score();
+  return key >= keys.x && key < keys.y ? score : hidden_score();
 }
