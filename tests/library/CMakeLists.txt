@@ -3,6 +3,11 @@ kiln_add_test_program(kiln_library_tests ${sources})
 target_link_libraries(kiln_library_tests PRIVATE
   kiln_bench kiln_deps::vulkan kiln_dispatchers kiln_pack_writer kiln_vulkan_app nlohmann_json::nlohmann_json)
 
+if(KILN_SANITIZE)
+  include(sanitize.cmake)
+  return()
+endif()
+
 # discover(<filter> [<subgroup size>])
 #
 # Makes a ctest entry of each test that matches. With a size, they run on lavapipe with such subgroups.
