@@ -1,6 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
+set(parent_version "${CMAKE_PROJECT_VERSION}")
 project(kiln VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "GPU kernels for on-device inference, behind a C API")
+
+# project() gives its version to a parent that has none.
+if(NOT PROJECT_IS_TOP_LEVEL AND parent_version STREQUAL "")
+  foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+    unset(CMAKE_PROJECT_VERSION${part} CACHE)
+  endforeach()
+endif()
 
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 option(KILN_BUILD_CLI "Build the kiln program" ${PROJECT_IS_TOP_LEVEL})

@@ -1,7 +1,9 @@
 # What users link: kiln::static, kiln::shared, kiln::kiln and kiln::pack.
 
 include(${CMAKE_CURRENT_LIST_DIR}/seal.cmake)
-include(GNUInstallDirs)
+if(KILN_INSTALL)
+  include(GNUInstallDirs)
+endif()
 
 add_library(kiln_static STATIC)
 add_library(kiln_shared SHARED)

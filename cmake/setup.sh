@@ -99,7 +99,7 @@ install_aarch64_zstd() {
 }
 
 set_up_package_tests() {
-  install_apt_packages "${packaging_packages[@]}" g++-aarch64-linux-gnu git pkgconf qemu-user
+  install_apt_packages "${packaging_packages[@]}" g++-aarch64-linux-gnu git make pkgconf qemu-user
   {
     flock 9
     install_aarch64_zstd

@@ -11,6 +11,9 @@ loader=$root/.deps/lib/libvulkan.so.1 # the example backend links it
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+export CMAKE_GENERATOR=Ninja
+# Kiln's cache starts empty. Mesa's stays where it was, since it saves seconds a kernel.
+export MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}}
 export XDG_CACHE_HOME=$scratch/cache
 
 fail() {
@@ -61,7 +64,7 @@ expect_sealed_libraries() {
 
 # build_project SOURCE BUILD [OPTION...]
 build_project() {
-  cmake -G Ninja -S "$1" -B "$2" -DVulkan_LIBRARY="$loader" --no-warn-unused-cli "${@:3}"
+  cmake -S "$1" -B "$2" -DVulkan_LIBRARY="$loader" --no-warn-unused-cli "${@:3}"
   cmake --build "$2" --parallel 2
 }
 

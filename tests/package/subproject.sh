@@ -18,6 +18,7 @@ expect_parent_is_left_alone() {
     if ninja -C out -t query $target &>/dev/null; then fail "the parent has the target $target"; fi
   done
   grep -x 'CMAKE_BUILD_TYPE:STRING=' out/CMakeCache.txt
+  expect_equal "settings in the parent's cache" "$(grep -E '^CMAKE_(PROJECT_VERSION|INSTALL_LIBDIR)' out/CMakeCache.txt)" ''
   [[ ! -e out/compile_commands.json ]] || fail 'the parent exports compile commands'
 
   local compile
@@ -49,12 +50,11 @@ examples_build_from_a_git_url() {
 
 a_subdirectory_cross_compiles() {
   copy_sources
-  build_project parent out -DKILN_FOLDER="$PWD/kiln" -DPARTS=examples/linear \
+  CMAKE_GENERATOR='Unix Makefiles' build_project parent out -DKILN_FOLDER="$PWD/kiln" -DPARTS=examples/linear \
     -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
     -DCMAKE_PREFIX_PATH="$root/.deps/aarch64/usr;$compiler_prefix" \
     -DKILN_MAKESHADER="$KILN_BUILD_DIR/bin/makeshader" -DKILN_WERROR=ON
-  expect_parent_is_left_alone
   cmake --build out --target kiln_shared
   expect_sealed_libraries out/kiln/lib
   cmp out/kiln/kiln_shaders/shaders.pack "$KILN_BUILD_DIR/kiln_shaders/shaders.pack"

@@ -1,6 +1,6 @@
 # A project with no C++ of its own, which takes Kiln from KILN_URL or KILN_FOLDER and builds PARTS with it.
 cmake_minimum_required(VERSION 3.25)
-project(parent VERSION 1 LANGUAGES C)
+project(parent LANGUAGES C)
 
 # Many projects have their own.
 add_library(fmt::fmt INTERFACE IMPORTED)
