@@ -31,8 +31,11 @@ install_apt_packages() {
   done
   ((${#missing[@]})) || return 0
   echo "dev: installing ${missing[*]}" >&2
-  as_root apt-get update -qq >&2
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  {
+    flock 8  # apt fails, rather than wait for another ./dev
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  } 8<"$root/cmake/setup.sh"
 }
 
 # Without micromamba, conda's own Rust installer does the work, from a private Python environment.

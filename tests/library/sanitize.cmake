@@ -25,8 +25,8 @@ set(left_out
 if(KILN_SANITIZE STREQUAL thread)
   # These are long, and have one thread.
   list(APPEND left_out
-    Bindings.* CacheDamage.AThousand* CoveringArray.* Division.AnySize* LargeGrid.* LyingFiles.Safetensors
-    PastOneBinding.* Views/Placement.* WorkBudget.Cuts*)
+    Bindings.* CacheDamage.* CoveringArray.* Division.AnySize* Driver.RunningOutOfMemory* LargeGrid.*
+    LyingFiles.Safetensors PastOneBinding.* Views/Placement.* WorkBudget.Cuts*)
 endif()
 list(JOIN left_out : left_out)
 
