@@ -87,8 +87,8 @@ TEST_F(Manifest, HoldsKernelsToWhatEveryDeviceHas) {
   };
   EXPECT_TRUE(succeeded(build_with("buffers", "read", 11)));
   EXPECT_TRUE(refused(build_with("buffers", "read", 12), "has 13 buffers; the limit is 12"));
-  EXPECT_TRUE(succeeded(build_with("parameters", "uint", 29)));
-  EXPECT_TRUE(refused(build_with("parameters", "uint", 30), "has 132 bytes of parameters"));
+  EXPECT_TRUE(succeeded(build_with("parameters", "uint", 26)));
+  EXPECT_TRUE(refused(build_with("parameters", "uint", 27), "has 132 bytes of parameters"));
 }
 
 TEST_F(Manifest, VariantsAddToAndOverrideTheKernelsSettings) {

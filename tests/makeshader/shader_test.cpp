@@ -106,7 +106,7 @@ TEST_F(Shader, EveryRecipeKeepsConstantsAndDropsUnusedViews) {
                fmt::format("constants = ['uint USED', 'bool UNUSED']\npasses = {}", passes));
     ASSERT_TRUE(succeeded(build())) << passes;
     const nlohmann::json module = inspect("extra");
-    EXPECT_THAT(module["constant_ids"].get<Numbers>(), ElementsAre(0, 1, 2)) << passes;
+    EXPECT_THAT(module["constant_ids"].get<Numbers>(), ElementsAre(0, 1, 2, 3, 4)) << passes;
     EXPECT_THAT(module["view_bindings"].get<Numbers>(), ElementsAre(0)) << passes;
     sizes.insert(module["bytes"].get<int>());
   }

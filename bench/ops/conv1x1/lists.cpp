@@ -103,8 +103,10 @@ Conv1x1Specs conv1x1_super_group_specs() {
   using enum Conv1x1Values;
   Conv1x1Specs layers;
   for (const Encoding encoding : {Encoding::kQ4_K, Encoding::kQ5_K, Encoding::kQ6_K}) {
-    for (const Conv1x1Values values : {kRandom, kLargeSums, kLargeScales, kOneHot})
+    for (const Conv1x1Values values : {kRandom, kLargeScales, kOneHot})
       layers.push_back({.n = 37, .k = 768, .encoding = encoding, .values = values});
+    // So few scales cancel too little for the result itself to fit f16.
+    layers.push_back({.n = 37, .k = 768, .encoding = encoding, .y_type = kF32, .values = kLargeSums});
   }
   return at_row_counts(layers, {1, 70});
 }

@@ -52,7 +52,7 @@ const std::string kSmallTile = " choose.key_steps=1 choose.value_subgroups=1 cho
 
 const std::vector<std::string> kMatrixShapes = {
     "conv1x1 m=3 n=301 k=64 residual_type=f16 choose.staged=0" + kSmallProduct,
-    "conv1x1 m=19 n=140 k=128 gated=1 choose.staged=1 choose.splits=2" + kSmallProduct,
+    "conv1x1 m=9 n=76 k=256 gated=1 choose.staged=1 choose.splits=2" + kSmallProduct,
     "attention queries=9 keys=300 heads=2 kv_heads=2 head_size=8 kv_len=1 causal=1" + kSmallTile,
     "attention batch=2 queries=2 keys=100 heads=2 kv_heads=2 head_size=8 kv_len=1 block_keys=7" + kSmallTile,
 };

@@ -41,7 +41,7 @@ const std::string kSmallTile = " choose.key_steps=1 choose.value_subgroups=1 cho
 
 const std::vector<std::string> kMatrixShapes = {
     "conv1x1 m=3 n=36 k=64 bias_type=f16 residual_type=f16 offsets=1 choose.staged=0" + kSmallProduct,
-    "conv1x1 m=19 n=40 k=120 y2_outputs=10 y3_outputs=6 choose.staged=1 choose.splits=2" + kSmallProduct,
+    "conv1x1 m=19 n=40 k=248 y2_outputs=10 y3_outputs=6 choose.staged=1 choose.splits=2" + kSmallProduct,
     "attention queries=3 keys=40 heads=2 kv_heads=2 head_size=8 mask=random choose.splits=2 "
     "choose.merges_itself=1" +
         kSmallTile,
