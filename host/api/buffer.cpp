@@ -12,7 +12,9 @@ kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer
   });
 }
 
-void kiln_buffer_destroy(kiln_buffer* buffer) { delete buffer; }
+void kiln_buffer_destroy(kiln_buffer* buffer) {
+  if (!kiln::abandon_if_exiting(buffer)) delete buffer;
+}
 
 kiln_status kiln_buffer_map(kiln_buffer* buffer, void** data) {
   return guard([&] {

@@ -51,6 +51,7 @@ kiln_status kiln_context_create(const kiln_context_options* options, kiln_contex
 }
 
 void kiln_context_destroy(kiln_context* context) {
+  if (kiln::abandon_if_exiting(context)) return;
   // Not through kiln_cache_save: a caller that cleans up after a failure has yet to read kiln_last_error.
   if (context != nullptr && context->context->cache().has_file())
     kiln::attempt([&] { context->context->cache().save(); });

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "host/exit.h"
 #include "host/program.h"
 #include "kiln/kiln.h"
 

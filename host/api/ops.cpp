@@ -80,7 +80,9 @@ const kiln_plan_info* kiln_plan_describe(const kiln_plan* plan) {
   return plan == nullptr ? nullptr : &plan->info;
 }
 
-void kiln_plan_destroy(kiln_plan* plan) { delete plan; }
+void kiln_plan_destroy(kiln_plan* plan) {
+  if (!kiln::abandon_if_exiting(plan)) delete plan;
+}
 
 uint32_t kiln_kv_row_size(kiln_type type, uint32_t size) { return kiln::kv_cache::row_size(type, size); }
 

@@ -12,7 +12,9 @@ kiln_status kiln_program_create(kiln_context* context, kiln_program** program) {
   });
 }
 
-void kiln_program_destroy(kiln_program* program) { delete program; }
+void kiln_program_destroy(kiln_program* program) {
+  if (!kiln::abandon_if_exiting(program)) delete program;
+}
 
 kiln_status kiln_program_reset(kiln_program* program) {
   return guard([&] { given(program, "program").program.reset(); });

@@ -1,5 +1,6 @@
 #include "host/vulkan/backend.h"
 
+#include "host/exit.h"
 #include "host/vulkan/borrowing.h"
 #include "host/vulkan/device_list.h"
 #include "host/vulkan/open_device.h"
@@ -27,7 +28,9 @@ class VulkanPlatform final : public Platform {
   }
 
   std::unique_ptr<Backend> open(uint32_t index, Statistics& statistics) const override {
-    return std::make_unique<OpenDevice>(instance_, devices_.at(index), statistics);
+    auto device = std::make_unique<OpenDevice>(instance_, devices_.at(index), statistics);
+    watch_for_exit();
+    return device;
   }
 
  private:

@@ -69,14 +69,21 @@ typedef struct kiln_device_info {
   const char* path_obstacles[4];
 } kiln_device_info;
 
-/* Counts the devices that can open a context. They are numbered best first: hardware before software. */
+/* Counts the devices that can open a context. They are numbered best first: hardware before software.
+ * KILN_UNSUPPORTED if there is no loader, no driver or no such device. */
 KILN_API kiln_status kiln_device_count(kiln_backend backend, uint32_t* count);
 
-/* `options` may be NULL. */
+/* `options` may be NULL. Fails as kiln_device_count does; with KILN_UNSUPPORTED if no device matches, or if
+ * `validate` finds no layer; and with KILN_INVALID for a pack file that is unreadable or damaged, or for
+ * options that break their rules. */
 KILN_API kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context);
 /* Buffers, plans and programs keep the device open, so objects may be destroyed in any order, even with
- * work in flight: a destroy call waits for what still uses the object. Every destroy call accepts NULL. */
+ * work in flight: a destroy call waits for what still uses the object. Every destroy call accepts NULL.
+ *
+ * At exit the driver may go before a static object that is older than the first context. Destroy calls from
+ * such an object therefore do nothing, and save no cache. */
 KILN_API void kiln_context_destroy(kiln_context* context);
+/* Lives as long as the context. NULL for NULL. */
 KILN_API const kiln_device_info* kiln_context_device(const kiln_context* context);
 
 /* Totals since the context was created, or bytes held now. */
@@ -85,7 +92,7 @@ typedef struct kiln_statistics {
   uint64_t peak_device_bytes;
   uint64_t staging_bytes; /* Host-visible memory for writes, reads and downloads. */
   uint64_t allocations;   /* Of either kind. */
-  uint64_t pipelines;     /* Compiled. */
+  uint64_t pipelines;     /* Compiled, not counting those that the cache held. */
   uint64_t recordings;    /* Of command buffers: programs, and lists of copies. */
   uint64_t submissions;
 } kiln_statistics;
@@ -100,11 +107,12 @@ typedef struct kiln_device_limits {
   double matrix_flops; /* f16 -> f32; 0 without the coopmat path. */
 } kiln_device_limits;
 
-/* Runs four small benchmarks. Takes about a second and up to 256 MiB of device memory. */
+/* Runs four small benchmarks. Takes about a second and up to 256 MiB of device memory. Fails as
+ * kiln_program_run does. */
 KILN_API kiln_status kiln_measure_limits(kiln_context* context, kiln_device_limits* limits);
 
 /* A new buffer's contents are undefined. Drivers may allow as few as 4096 buffers, so keep many tensors
- * in one and address them with views. */
+ * in one and address them with views. KILN_INVALID for a size of 0, or one past 2^56. */
 KILN_API kiln_status kiln_buffer_create(kiln_context* context, uint64_t size, kiln_buffer** buffer);
 KILN_API void kiln_buffer_destroy(kiln_buffer* buffer);
 /* On unified memory, gives the buffer's own bytes, so that kiln_weights_pack can write straight into it;
@@ -112,7 +120,8 @@ KILN_API void kiln_buffer_destroy(kiln_buffer* buffer);
  * long as the buffer. Runs submitted later see what the host has written; touch no bytes that one in flight
  * uses. */
 KILN_API kiln_status kiln_buffer_map(kiln_buffer* buffer, void** data);
-/* Copies take their turn with the context's runs, in the order of the calls.
+/* Copies take their turn with the context's runs, in the order of the calls. They fail with KILN_INVALID
+ * for bytes outside the buffer, and with KILN_UNSUPPORTED on a borrowed context.
  *
  * A write has taken `data` when it returns, but reaches the device with the next run or read, and a device's
  * failure shows there. It waits only while earlier writes fill all of the staging memory. The same writes

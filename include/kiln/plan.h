@@ -73,7 +73,9 @@ typedef struct kiln_plan_info {
   size_t dispatch_count;
 } kiln_plan_info;
 
+/* NULL for NULL. */
 KILN_API const kiln_plan_info* kiln_plan_describe(const kiln_plan* plan);
+/* Programs that have recorded the plan keep working. */
 KILN_API void kiln_plan_destroy(kiln_plan* plan);
 
 #endif

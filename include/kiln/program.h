@@ -8,7 +8,9 @@
  * written bytes may overlap. A program keeps its plans and buffers alive. One thread at a time may use it.
  *
  * Its first submission fixes a program: further calls, downloads and timing are then KILN_INVALID. Later
- * submissions allocate, compile and record nothing, and run on whatever the buffers then hold. */
+ * submissions allocate, compile and record nothing, and run on whatever the buffers then hold.
+ *
+ * On a borrowed context, the calls that submit, download or time are KILN_UNSUPPORTED: see kiln/vulkan.h. */
 typedef struct kiln_program kiln_program;
 
 KILN_API kiln_status kiln_program_create(kiln_context* context, kiln_program** program);
@@ -21,7 +23,8 @@ KILN_API kiln_status kiln_program_reset(kiln_program* program);
 
 /* Has every run fetch `size` bytes of `source`, as they are after the program's last call, with no
  * submission of their own. The wait for that run copies them to `destination`, which stays the caller's and
- * must be valid then. The source needs no alignment. */
+ * must be valid then. The source needs no alignment. KILN_INVALID for bytes outside the buffer, or for
+ * another context's buffer. */
 KILN_API kiln_status kiln_program_download(kiln_program* program, kiln_view source, void* destination,
                                            size_t size);
 
@@ -59,7 +62,8 @@ typedef struct kiln_program_info {
   size_t dispatch_count;
 } kiln_program_info;
 
-/* `info->dispatches` is the program's, and is valid until the program takes another call or is destroyed. */
+/* `info->dispatches` is the program's, and is valid until the program takes another call, is reset or is
+ * destroyed. */
 KILN_API kiln_status kiln_program_describe(const kiln_program* program, kiln_program_info* info);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "tests/library/support/call.h"
 #include "tests/library/support/device.h"
+#include "tests/library/support/faulty_loader.h"
 #include "tests/library/support/refusal.h"
 #include "tests/library/support/threads.h"
 
@@ -90,6 +91,23 @@ void exit_with_a_run_in_flight(bool destroys_globals) {
 TEST_F(Exit, IsCleanWithALiveContext) {
   EXPECT_EXIT(exit_with_a_run_in_flight(false), testing::ExitedWithCode(0), "");
   EXPECT_EXIT(exit_with_a_run_in_flight(true), testing::ExitedWithCode(0), "");
+}
+
+// As NVIDIA's does, this driver tears itself down in a handler that is newer than the globals.
+void exit_after_the_driver_has_gone() {
+  static auto* const loader = new FaultyLoader;
+  static_cast<void>(std::atexit([] {
+    loader->hooks.vkDestroyDevice = [](VkDevice, const VkAllocationCallbacks*) { std::_Exit(1); };
+    loader->hooks.vkDestroyBuffer = [](VkDevice, VkBuffer, const VkAllocationCallbacks*) { std::_Exit(1); };
+  }));
+  globals.context = FaultyLoader::open_context({.device = test_context_options().device});
+  globals.call = std::make_unique<Call>(globals.context.get(), kShape);
+  globals.program = globals.call->program();
+  std::exit(0);
+}
+
+TEST_F(Exit, DestroysNothingInADriverThatHasGone) {
+  EXPECT_EXIT(exit_after_the_driver_has_gone(), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Exit, IsCleanWithoutADriver) {
