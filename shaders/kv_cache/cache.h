@@ -8,7 +8,7 @@ uint length_of(uint sequence) {
 // Counts from the first token that is bound.
 uint cache_token(uint sequence, uint key) {
   uint first = WINDOWED ? p.first_token : 0, block_keys = max(BLOCK_KEYS, 1);
-  if (BLOCK_KEYS == 0) return sequence * p.keys + key - first;
+  if (BLOCK_KEYS == 0) return key + (sequence * p.keys - first);
   int block = int(WORD(block_table, sequence * p.block_table_stride + key / block_keys));
   return uint(clamp(block, 0, int(p.blocks) - 1)) * block_keys + key % block_keys - first;
 }
@@ -82,7 +82,7 @@ DEFINE_STORES(new_v, V_TYPE)
 #define DEFINE_CACHE(name, type, size)                                                              \
   DEFINE_LOADS(name, type)                                                                          \
   uint name##_start(uvec2 row, uint unit) {                                                         \
-    return row.x * (p.name##_stride / unit) + row.y * (row_bytes(type, size) / unit);               \
+    return (row.x * p.name##_stride + row.y * row_bytes(type, size)) / unit;                        \
   }                                                                                                 \
   uvec4 load_stored_##name(uvec2 row, uint octet) {                                                 \
     uint first = name##_start(row, 4);                                                              \
