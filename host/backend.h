@@ -79,7 +79,7 @@ struct Progress {
 struct Script {
   std::vector<BoundDispatch> dispatches;
   std::vector<Download> downloads;  // After the last dispatch.
-  Range counters;                   // The backend zeroes them before the first dispatch that counts.
+  Range counters;                   // Only in the caller's commands does the backend zero them.
   uint64_t work_budget = 0;
   bool is_timed = false;
 

@@ -1,5 +1,7 @@
 #include "host/counters.h"
 
+#include <array>
+
 #include "dispatchers/op_plan.h"
 
 namespace kiln {
@@ -33,6 +35,8 @@ Counters::Counters(const std::shared_ptr<Context>& context)
     : pool_(context->backend().counters()),
       slot_(pool_.take()),
       buffer_(context, slot_.memory, slot_.offset + kCounters.size) {}
+
+void Counters::zero() { buffer_.write(slot_.offset, std::array<std::byte, kCounters.size>{}); }
 
 Range Counters::range() const { return {slot_.memory.get(), slot_.offset, kCounters.size}; }
 

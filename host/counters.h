@@ -39,6 +39,8 @@ class Counters {
 
   View view() { return {&buffer_, slot_.offset}; }
   Range range() const;
+  // Takes its turn as any write does.
+  void zero();
 
  private:
   CounterPool& pool_;

@@ -94,6 +94,7 @@ void Program::reset() {
   script_.is_timed = false;
   descriptions_.clear();
   calls_ = 0;
+  has_run_whole_ = false;
 }
 
 Progress Program::encode(void* commands, Progress from, uint64_t budget) {
@@ -108,8 +109,12 @@ Progress Program::encode(void* commands, Progress from, uint64_t budget) {
 void Program::submit() {
   wait();
   if (!sequence_) sequence_ = context_->backend().record(script_);
+  // Zeroing them in every run would slow a short one.
+  if (!std::exchange(has_run_whole_, false) &&
+      std::ranges::any_of(script_.dispatches, &BoundDispatch::counts))
+    counters_.zero();
   sequence_->submit();
-  in_flight_ = true;
+  in_flight_ = has_run_whole_ = true;
 }
 
 void Program::wait() {

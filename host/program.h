@@ -52,6 +52,7 @@ class Program {
   std::vector<kiln_program_dispatch> descriptions_;
   uint32_t calls_ = 0;
   bool in_flight_ = false;
+  bool has_run_whole_ = false;  // The latest run, which therefore left the counters at zero.
   std::unique_ptr<Encoder> encoder_;
   // Made by the first submission. It comes last, so that its run ends before the buffers go.
   std::unique_ptr<Sequence> sequence_;

@@ -37,7 +37,7 @@ void CommandEncoder::encode(const Script& script, size_t first, size_t end, void
     const bool waits =
         dispatch.has_barrier || (jumps && i == first) || (dispatch.continues_grid && device_.is_validated());
     // Each whole grid leaves the counters at zero, and its later parts count on from the earlier ones.
-    if (dispatch.counts && !dispatch.continues_grid && !counters_are_zeroed_) {
+    if (device_.is_borrowed() && dispatch.counts && !dispatch.continues_grid && !counters_are_zeroed_) {
       zero_counters(buffer, script.counters);
       counters_are_zeroed_ = true;
     } else if (waits) {

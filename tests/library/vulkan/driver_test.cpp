@@ -176,5 +176,27 @@ TEST_F(Driver, AProgramOverTheBudgetGoesOutInSeveralSubmissions) {
   EXPECT_EQ(cost_and_submissions(3 * cost).second, 3);
 }
 
+TEST(Counters, StartAtZeroAfterACoopmatRunThatStoppedInsideAGrid) {
+  FaultyLoader loader;
+  kiln_context_options options = test_context_options();
+  options.work_budget = 1;
+  const ContextHandle context = FaultyLoader::open_context(options);
+  if (const char* obstacle = kiln_context_device(context.get())->path_obstacles[KILN_PATH_COOPMAT])
+    GTEST_SKIP() << obstacle;
+  Call call(context.get(), "attention queries=1 keys=256 head_size=8", KILN_PATH_COOPMAT);
+  ASSERT_EQ(kiln_plan_describe(call.plan.get())->dispatch_count, 1);
+  ASSERT_GT(kiln_plan_describe(call.plan.get())->dispatches->workgroups[0], 1);
+  const ProgramHandle program = call.program();
+  check(kiln_program_run(program.get()));
+
+  loader.fault = [submissions = 0](std::string_view name) mutable {
+    return name == "vkQueueSubmit" && ++submissions == 2 ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_SUCCESS;
+  };
+  EXPECT_EQ(kiln_program_run(program.get()), KILN_OUT_OF_MEMORY);
+  call.reset();
+  check(kiln_program_run(program.get()));
+  EXPECT_EQ(call.fault(), "");
+}
+
 }  // namespace
 }  // namespace kiln::test
