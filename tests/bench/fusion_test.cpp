@@ -38,10 +38,18 @@ class Fusion : public testing::TestWithParam<kiln_path> {
     }
   }
 
+  // A software device takes seconds to compile a product of several blocks.
+  kiln_plan_options options_for(const Case& data) const {
+    static constexpr kiln_named_value kOneBlock = {"blocks", 1};
+    const bool is_small = data.op == "conv1x1" && GetParam() == KILN_PATH_COOPMAT &&
+                          std::string_view(kiln_context_device(context_.get())->kind) == "software";
+    return {.path = GetParam(), .choices = &kOneBlock, .choice_count = is_small ? 1U : 0U};
+  }
+
   // The main output, as the device holds it.
   Tensor run(const Case& part) const {
     const auto problem = make_problem(part);
-    const kiln_plan_options options = {.path = GetParam()};
+    const kiln_plan_options options = options_for(part);
     PlanHandle plan;
     check(problem->plan(context_.get(), &options, out(plan)));
     std::vector<GuardedBuffer> buffers;
@@ -71,7 +79,7 @@ class Fusion : public testing::TestWithParam<kiln_path> {
 
   void expect_outputs(Case fused, const Tensors& unfused) const {
     for (const auto& [name, tensor] : unfused) fused.tensors[kExpectedPrefix + name] = tensor;
-    const RunResult result = Runner(fused).run(context_.get(), {.path = GetParam()});
+    const RunResult result = Runner(fused).run(context_.get(), options_for(fused));
     EXPECT_TRUE(result.passed()) << shape_text(unfused.at(kOutput).shape()) << ": " << result.message;
   }
 

@@ -49,37 +49,33 @@ const std::vector<std::string> kMatrixShapes = {
         kSmallTile,
 };
 
-class Placement : public testing::TestWithParam<Placing> {
- protected:
-  void run_all(const std::vector<std::string>& shapes, kiln_path path) {
-    const ContextHandle context = open_coarse_context();
-    if (const char* obstacle = kiln_context_device(context.get())->path_obstacles[path])
-      GTEST_SKIP() << obstacle;
-    std::set<std::string> unplaced;
-    for (const OpSuite& suite : all_suites()) {
-      for (Grid grid : suite.grids) {
-        if (std::ranges::count(grid.paths, path) == 0) continue;
-        grid.paths = {path};
-        unplaced.merge(variants_of(grid));
-      }
+void run_all(const std::vector<std::string>& shapes, kiln_path path, Placing placing) {
+  const ContextHandle context = open_coarse_context();
+  if (const char* obstacle = kiln_context_device(context.get())->path_obstacles[path])
+    GTEST_SKIP() << obstacle;
+  std::set<std::string> unplaced;
+  for (const OpSuite& suite : all_suites()) {
+    for (Grid grid : suite.grids) {
+      if (std::ranges::count(grid.paths, path) == 0) continue;
+      grid.paths = {path};
+      unplaced.merge(variants_of(grid));
     }
-    for (const std::string& shape : shapes) {
-      const PlacedRun run =
-          run_placed(context.get(), fmt::format("{} path={}", shape, kiln_path_name(path)), GetParam());
-      for (const bench::DispatchSummary& dispatch : run.plan.dispatches) unplaced.erase(dispatch.variant);
-    }
-    EXPECT_THAT(unplaced, testing::IsEmpty()) << "No shape here runs these.";
   }
-};
+  for (const std::string& shape : shapes) {
+    const PlacedRun run =
+        run_placed(context.get(), fmt::format("{} path={}", shape, kiln_path_name(path)), placing);
+    for (const bench::DispatchSummary& dispatch : run.plan.dispatches) unplaced.erase(dispatch.variant);
+  }
+  EXPECT_THAT(unplaced, testing::IsEmpty()) << "No shape here runs these.";
+}
 
-TEST_P(Placement, Coopmat) { run_all(kMatrixShapes, KILN_PATH_COOPMAT); }
-TEST_P(Placement, Subgroup) { run_all(kPortableShapes, KILN_PATH_SUBGROUP); }
-TEST_P(Placement, Nosubgroup) { run_all(kPortableShapes, KILN_PATH_NOSUBGROUP); }
+TEST(Placement, StridedCoopmat) { run_all(kMatrixShapes, KILN_PATH_COOPMAT, Placing::kStrided); }
+TEST(Placement, StridedNosubgroup) { run_all(kPortableShapes, KILN_PATH_NOSUBGROUP, Placing::kStrided); }
 
-INSTANTIATE_TEST_SUITE_P(Views, Placement, testing::Values(Placing::kStrided, Placing::kLoose),
-                         [](const auto& each) {
-                           return each.param == Placing::kLoose ? "loose" : "strided";
-                         });
+// These have strides too.
+TEST(Placement, LooseCoopmat) { run_all(kMatrixShapes, KILN_PATH_COOPMAT, Placing::kLoose); }
+TEST(Placement, LooseSubgroup) { run_all(kPortableShapes, KILN_PATH_SUBGROUP, Placing::kLoose); }
+TEST(Placement, LooseNosubgroup) { run_all(kPortableShapes, KILN_PATH_NOSUBGROUP, Placing::kLoose); }
 
 }  // namespace
 }  // namespace kiln::test
