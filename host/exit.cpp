@@ -22,12 +22,12 @@ std::atomic<const Abandoned*> abandoned = nullptr;
 }  // namespace
 
 // An atexit handler would also run when a plug-in is unloaded, where objects must still be released. So the
-// handler belongs to no library, and its code is the C library's.
+// handler's code is the C library's, and its owner is an address that is no library's.
 void watch_for_exit() {
   [[maybe_unused]] static const int registered = [] {
     exit_time = new std::time_t(0);
     const auto note_the_time = reinterpret_cast<void (*)()>(&std::time);
-    return abi::__cxa_atexit(reinterpret_cast<void (*)(void*)>(note_the_time), exit_time, nullptr);
+    return abi::__cxa_atexit(reinterpret_cast<void (*)(void*)>(note_the_time), exit_time, exit_time);
   }();
 }
 
