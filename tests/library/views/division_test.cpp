@@ -19,19 +19,18 @@ const std::vector<std::string> kPortableShapes = {
     "conv1x1 m=45 pixels=5 n=142 k=60 x_layout=nc4hw4 y_layout=nc4hw4",
     "conv1x1 m=180 pixels=90 n=30 k=27 x_layout=nc4hw4 y_layout=nc4hw4 residual_type=f32",
     "conv1x1 m=90 n=40 k=32 x_layout=nc4hw4 y2_outputs=8",
-    "attention batch=9 queries=2 keys=20 heads=4 kv_heads=2 head_size=16 kv_len=1 q_offset=1 causal=1 "
-    "mask=random"
-    " mask_per_sequence=1",
-    "attention batch=2 queries=40 keys=150 heads=4 kv_heads=2 head_size=16 kv_len=1 causal=1 window=70 "
-    "sinks_type=f16",
+    ("attention batch=9 queries=2 keys=20 heads=4 kv_heads=2 head_size=16 kv_len=1 q_offset=1"
+     " causal=1 mask=random mask_per_sequence=1"),
+    ("attention batch=2 queries=40 keys=150 heads=4 kv_heads=2 head_size=16 kv_len=1 causal=1"
+     " window=70 sinks_type=f16"),
     "attention batch=2 queries=50 keys=60 heads=2 kv_heads=1 head_size=13 q_offset=1 causal=1 mask=random",
-    "attention queries=40 keys=60 heads=4 kv_heads=2 head_size=12 mask=random mask_per_head=1 sinks_type=f16 "
-    "causal=1",
+    ("attention queries=40 keys=60 heads=4 kv_heads=2 head_size=12 mask=random mask_per_head=1"
+     " sinks_type=f16 causal=1"),
     "attention queries=40 keys=12 heads=4 kv_heads=2 head_size=16 mask=random mask_per_head=1",
-    "attention batch=3 queries=2 keys=90 heads=2 kv_heads=2 head_size=16 kv_len=1 block_keys=7 v_type=q8 "
-    "appends=1 pairs=4",
-    "attention queries=37 keys=90 heads=2 kv_heads=2 head_size=16 kv_len=1 causal=1 appends=1 pairs=4 "
-    "positions=90",
+    ("attention batch=3 queries=2 keys=90 heads=2 kv_heads=2 head_size=16 kv_len=1 block_keys=7"
+     " v_type=q8 appends=1 pairs=4"),
+    ("attention queries=37 keys=90 heads=2 kv_heads=2 head_size=16 kv_len=1 causal=1 appends=1"
+     " pairs=4 positions=90"),
     "kv_append batch=2 tokens=70 keys=150 kv_heads=2 head_size=16",
     "kv_append batch=3 tokens=5 keys=70 kv_heads=2 head_size=16 block_keys=8 cache_type=q8",
     "layer_norm m=70 c=67 beta_type=f16",

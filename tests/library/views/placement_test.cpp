@@ -14,15 +14,13 @@ const std::vector<std::string> kPortableShapes = {
     "conv1x1 m=6 n=37 k=70 x_type=f32 y_type=f16 residual_type=f32 norm=rms bits=3",
     "conv1x1 m=3 n=72 k=32 y_type=f32 y2_outputs=22 y3_outputs=18 bits=16",
     "conv1x1 m=6 pixels=3 n=12 k=10 x_layout=nc4hw4 y_layout=nc4hw4 residual_type=f16 gated=1 bias_type=f32",
-    "attention batch=2 queries=3 keys=70 heads=4 kv_heads=2 head_size=16 mask=random mask_per_head=1 "
-    "mask_per_sequence=1"
-    " sinks_type=f16 kv_len=1 q_offset=1 choose.splits=2",
+    ("attention batch=2 queries=3 keys=70 heads=4 kv_heads=2 head_size=16 mask=random"
+     " mask_per_head=1 mask_per_sequence=1 sinks_type=f16 kv_len=1 q_offset=1 choose.splits=2"),
     "attention queries=3 keys=40 heads=3 kv_heads=3 head_size=13 q_type=f32 k_type=f32 causal=1",
-    "attention batch=2 queries=2 keys=30 heads=4 kv_heads=2 head_size=16 k_type=q8 v_type=f16 kv_len=1 "
-    "block_keys=8"
-    " appends=1 qk_gamma_type=f16 pairs=4",
-    "attention queries=5 keys=30 heads=2 kv_heads=2 head_size=8 k_type=f32 v_type=q4 kv_len=1 appends=1 "
-    "pairs=3",
+    ("attention batch=2 queries=2 keys=30 heads=4 kv_heads=2 head_size=16 k_type=q8 v_type=f16"
+     " kv_len=1 block_keys=8 appends=1 qk_gamma_type=f16 pairs=4"),
+    ("attention queries=5 keys=30 heads=2 kv_heads=2 head_size=8 k_type=f32 v_type=q4 kv_len=1"
+     " appends=1 pairs=3"),
     "kv_append batch=2 tokens=3 keys=20 kv_heads=2 head_size=16",
     "rms_norm m=3 c=64 gamma_type=f16",
     "layer_norm m=3 c=67 x_type=f32 beta_type=f16",
