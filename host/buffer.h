@@ -16,7 +16,6 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   Buffer(std::shared_ptr<Context> context, std::shared_ptr<Memory> memory, uint64_t size);
 
   const Context& context() const { return *context_; }
-  uint64_t size() const { return size_; }
   // Kiln's own buffers are padded to whole words; a caller's is not.
   uint64_t bindable_size() const { return bindable_size_; }
   const Memory& memory() const { return *memory_; }

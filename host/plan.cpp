@@ -44,14 +44,13 @@ Plan::Plan(std::shared_ptr<Context> context, const Planner& planner, bool may_mo
 void Plan::compile() {
   compiled_.clear();
   compiled_.reserve(op_.dispatches.size());
-  uses_counters_ = false;
   // Every cheap refusal comes before the first compilation.
   for (size_t spare_parts = kMaxGridParts; const Dispatch& dispatch : op_.dispatches) {
     compiled_.push_back({.stand_in = stand_in_for_absent(dispatch.call),
+                         .counts = std::ranges::count(dispatch.call.buffers, kCounters.operand,
+                                                      &pack::BufferRef::operand) != 0,
                          .parts = cut_grid(dispatch, context_->facts(), spare_parts)});
     spare_parts -= compiled_.back().parts.size();
-    uses_counters_ = uses_counters_ || std::ranges::count(dispatch.call.buffers, kCounters.operand,
-                                                          &pack::BufferRef::operand) != 0;
   }
   for (size_t i = 0; i < compiled_.size(); ++i)
     compiled_[i].pipeline = &context_->pipeline(op_.dispatches[i].call);
@@ -116,6 +115,7 @@ void Plan::bind(std::span<const View> views, const View& counters, std::vector<B
         .binding_count = static_cast<uint32_t>(call.buffers.size()),
         .parameter_count = static_cast<uint32_t>(pack::kFirstGroupWords + call.parameters.size())};
     std::ranges::copy(call.parameters, dispatch.parameter_slots.begin() + pack::kFirstGroupWords);
+    dispatch.counts = compiled.counts;
     bind_buffers(call, compiled.stand_in, views, counters, dispatch);
     for (const GridPart& part : compiled.parts) {
       std::ranges::copy(part.first_workgroups, dispatch.parameter_slots.begin());

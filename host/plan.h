@@ -21,7 +21,6 @@ class Plan {
 
   const Context& context() const { return *context_; }
   const OpPlan& op() const { return op_; }
-  bool uses_counters() const { return uses_counters_; }
 
   // Checks one view for each operand, and then appends the dispatches that run on them.
   void bind(std::span<const View> views, const View& counters, std::vector<BoundDispatch>& bound) const;
@@ -30,6 +29,7 @@ class Plan {
   struct Compiled {
     const Pipeline* pipeline = nullptr;  // The context owns it.
     size_t stand_in = 0;                 // The binding whose range fills those of absent tensors.
+    bool counts = false;                 // It binds kCounters.
     std::vector<GridPart> parts;
   };
 
@@ -42,7 +42,6 @@ class Plan {
   std::shared_ptr<Context> context_;
   OpPlan op_;
   std::vector<Compiled> compiled_;  // One a dispatch.
-  bool uses_counters_ = false;
 };
 
 }  // namespace kiln

@@ -56,8 +56,7 @@ void Program::record(const Plan& plan, std::span<const View> views) {
 
   const std::span added = std::span(dispatches).subspan(first);
   place_barriers(added);
-  for (BoundDispatch& dispatch : added) {
-    dispatch.counts = std::ranges::count(dispatch.bindings(), script_.counters.memory, &Range::memory) != 0;
+  for (const BoundDispatch& dispatch : added) {
     descriptions_.push_back(
         {plan.op().op, dispatch.variant->name, calls_, dispatch.has_barrier, dispatch.cost});
   }

@@ -59,8 +59,7 @@ kiln_attention_desc checked_description(kiln_attention_desc desc) {
   return desc;
 }
 
-OpPlan outline_of(const kiln_attention_desc& checked, const kiln_plan_options& options) {
-  const kiln_attention_desc& desc = checked;
+OpPlan outline_of(const kiln_attention_desc& desc, const kiln_plan_options& options) {
   const kv_cache::Shape shape = cache_shape(desc);
   const uint64_t new_values = desc.appends ? uint64_t{desc.kv_heads} * (desc.head_size + desc.value_size) : 0;
   OpPlan outline = kiln::outline_of(

@@ -26,7 +26,8 @@ enum OperandIndex : uint8_t {
 
 // Fills in the defaults. Throws if `desc` breaks a rule.
 kiln_attention_desc checked_description(kiln_attention_desc desc);
-OpPlan outline_of(const kiln_attention_desc& checked, const kiln_plan_options& options);
+// `desc` has been through that.
+OpPlan outline_of(const kiln_attention_desc& desc, const kiln_plan_options& options);
 
 struct Problem {
   // `checked` has been through checked_description, and `outline` is its own.

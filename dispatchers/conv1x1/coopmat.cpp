@@ -61,7 +61,6 @@ void multiply_few_rows(const Problem& problem, const DeviceFacts& device, const 
   }
 
   shaders::Conv1x1FewRows kernel{.workgroup_size = tiling.workgroup_size(),
-
                                  .normalise = {.lane_quads = 1},
                                  .epilogue = problem.epilogue_part(),
                                  .fragment = tiling.fragment,
@@ -86,7 +85,6 @@ void multiply_many_rows(const Problem& problem, const DeviceFacts& device, const
       uint64_t{problem.rows()} * round_up(problem.desc.weights.outputs, 2) * sizeof(float);
   const shaders::Conv1x1ManyRows kernel{
       .workgroup_size = tiling.workgroup_size(),
-
       .epilogue = problem.epilogue_part(),
       .fragment = tiling.fragment,
       .product = product,

@@ -49,7 +49,6 @@ void dispatch_portable(const Problem& problem, const DeviceFacts& device, Choice
 
   const norm::Rows x = rows_to_read(problem, device, plan);
   shaders::Conv1x1Portable kernel{.workgroup_size = depth_lanes * output_lanes * row_lanes,
-
                                   .input = x.input,
                                   .normalise = x.normalise_with(depth_lanes * output_lanes),
                                   .epilogue = problem.epilogue_part(),

@@ -46,9 +46,6 @@ const std::vector<std::string> kPortableShapes = {
     "convert m=70 pixels=7 c=67 x_layout=nchw y_layout=nc4hw4",
 };
 
-const std::string kSmallProduct = " choose.blocks=1 choose.fragments=1 choose.steps=1 choose.subgroups=2";
-const std::string kSmallTile = " choose.key_steps=1 choose.value_subgroups=1 choose.row_subgroups=1";
-
 const std::vector<std::string> kMatrixShapes = {
     "conv1x1 m=3 n=301 k=64 residual_type=f16 choose.staged=0" + kSmallProduct,
     "conv1x1 m=9 n=76 k=256 gated=1 choose.staged=1 choose.splits=2" + kSmallProduct,

@@ -12,6 +12,11 @@ namespace kiln::test {
 // Its bindings need offsets that are multiples of 256, the most that Vulkan allows.
 ContextHandle open_coarse_context(const kiln_caps& caps = {}, uint64_t work_budget = 0);
 
+// Choices for matrix kernels that a software device compiles quickly.
+inline const std::string kSmallProduct =
+    " choose.blocks=1 choose.fragments=1 choose.steps=1 choose.subgroups=2";
+inline const std::string kSmallTile = " choose.key_steps=1 choose.value_subgroups=1 choose.row_subgroups=1";
+
 enum class Placing : uint8_t {
   kDense,    // At multiples of 16, with no placements.
   kStrided,  // Offsets and strides are multiples of 16.

@@ -34,9 +34,6 @@ const std::vector<std::string> kPortableShapes = {
     "convert m=8 pixels=4 c=8 x_layout=nchw x_type=f32",
 };
 
-const std::string kSmallProduct = " choose.blocks=1 choose.fragments=1 choose.steps=1 choose.subgroups=2";
-const std::string kSmallTile = " choose.key_steps=1 choose.value_subgroups=1 choose.row_subgroups=1";
-
 const std::vector<std::string> kMatrixShapes = {
     "conv1x1 m=3 n=36 k=64 bias_type=f16 residual_type=f16 offsets=1 choose.staged=0" + kSmallProduct,
     "conv1x1 m=19 n=40 k=248 y2_outputs=10 y3_outputs=6 choose.staged=1 choose.splits=2" + kSmallProduct,
