@@ -69,7 +69,7 @@ uint32_t PipelineCompiler::settings() const {
   const PhysicalDevice& physical = device_.physical();
   uint32_t bits = physical.description.facts.features;
   for (const bool setting :
-       {physical.has_pipeline_robustness, physical.can_fix_subgroup_size, device_.pushes_descriptors()})
+       {physical.has_pipeline_robustness(), physical.can_fix_subgroup_size, device_.pushes_descriptors()})
     bits = bits << 1 | (setting ? 1 : 0);
   return bits;
 }

@@ -68,7 +68,6 @@ class Query {
                     "a device with vulkanMemoryModel enabled needs vulkanMemoryModelDeviceScope too");
     vk_.vkGetPhysicalDeviceMemoryProperties(device_, &device.memory);
     device.description.has_unified_memory = unified_memory_types(device) != 0;
-    device.has_pipeline_robustness = (device.features & kPipelineRobustness) != 0;
     if ((device.features & kMatrixFeatures) == kMatrixFeatures) add_matrices(device);
     if ((device.description.facts.features & pack::kCooperativeMatrix) == 0)
       device.features &= ~kMatrixFeatures;

@@ -21,13 +21,14 @@ struct PhysicalDevice {
   uint64_t max_allocation_size = 0;
   VkPhysicalDeviceProperties properties{};
   VkPhysicalDeviceMemoryProperties memory{};
-  bool has_pipeline_robustness = false;
   // One GPU has the same UUID under every driver. The driver is 0 where it does not say.
   std::array<uint8_t, VK_UUID_SIZE> uuid{};
   VkDriverId driver_id{};
   // Whether a pipeline can ask for the reported subgroup size, and for how many such subgroups at most.
   bool can_fix_subgroup_size = false;
   uint32_t max_fixed_subgroups = 0;
+
+  bool has_pipeline_robustness() const { return (features & kPipelineRobustness) != 0; }
 };
 
 // Where the host's and the device's memory are one: the types that serve both, a bit each. Otherwise 0.

@@ -29,7 +29,7 @@ ComputePipeline::ComputePipeline(const Device& device, const PipelineSource& sou
       .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
       .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT,
       .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
-  if (physical.has_pipeline_robustness) info.pNext = &unchecked;
+  if (physical.has_pipeline_robustness()) info.pNext = &unchecked;
 
   // Matrix kernels need full subgroups of the size that was probed.
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dispatchers/error.h"
+#include "dispatchers/rules.h"
 #include "host/vulkan/spec_constant_op.h"
 
 namespace kiln::vulkan {
@@ -43,7 +44,7 @@ struct Extent {
   uint64_t size = 0;
   uint32_t alignment = 1;
 
-  uint64_t stride() const { return std::min((size + alignment - 1) / alignment * alignment, kLargestSize); }
+  uint64_t stride() const { return std::min(round_up(size, alignment), kLargestSize); }
   Extent repeated(uint32_t count) const { return {std::min(stride() * count, kLargestSize), alignment}; }
   void append(const Extent& member) {
     size = std::min(Extent{size, member.alignment}.stride() + member.size, kLargestSize);

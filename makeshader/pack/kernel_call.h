@@ -42,8 +42,8 @@ struct BufferRef {
   uint64_t offset = 0;
   uint64_t size = 0;
   uint64_t stride = 0;  // from row to row
-  bool is_loose =
-      false;  // it, or one of its rows, may start off a multiple of 16 bytes where a dense one would not
+  // It, or one of its rows, may start off a multiple of 16 bytes where a dense one would not.
+  bool is_loose = false;
 };
 
 // For buffers that share a binding.
